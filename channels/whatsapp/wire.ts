@@ -1,0 +1,117 @@
+/**
+ * What the Worker and the socket host say about WhatsApp. Calls under `/connections/{id}`:
+ *
+ *   /send       WhatsAppSend      → SendResult
+ *   /typing     WhatsAppTyping    → {}
+ *   /lookup     WhatsAppLookup    → WhatsAppAccounts, or 503 while not connected
+ *   /download   WhatsAppMedia     → the verified bytes
+ *
+ * A JID here never has a device suffix. Where one party has a list of them, the first is the one
+ * that the message used and the second is its other form, when WhatsApp has disclosed it.
+ */
+import * as z from "zod";
+
+const Jid = z.string().regex(/^[\d-]{1,40}@(s\.whatsapp\.net|lid|g\.us)$/);
+const Party = z.array(Jid).min(1).max(2);
+const MessageId = z.string().min(1).max(128);
+
+export const WhatsAppLink = z.object({
+  channel: z.literal("whatsapp"),
+  /**
+   * What may leave the host. "self" is the linked number's chat with itself. "all" adds groups and
+   * what others write to it, but not what the phone's user writes to others.
+   */
+  forward: z.enum(["self", "all"]),
+  /** Digits of the number to pair by code, instead of by QR code. */
+  pairingNumber: z.string().regex(/^\d+$/).optional(),
+});
+export type WhatsAppLink = z.infer<typeof WhatsAppLink>;
+
+/** All that is needed to fetch, check and decrypt one attachment. Bytes are in base64. */
+export const WhatsAppMedia = z.object({
+  type: z.enum(["image", "video", "audio", "document", "sticker"]),
+  url: z.string().optional(),
+  directPath: z.string().optional(),
+  mediaKey: z.string(),
+  fileSha256: z.string(),
+  /** The message that carried it, for asking the phone to upload it again. */
+  message: z.object({ id: MessageId, chat: Jid, sender: Jid, fromMe: z.boolean() }),
+});
+export type WhatsAppMedia = z.infer<typeof WhatsAppMedia>;
+
+export const WhatsAppContent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({
+    type: z.literal("media"),
+    media: WhatsAppMedia,
+    caption: z.string().optional(),
+    fileName: z.string().optional(),
+    isVoiceNote: z.boolean().optional(),
+  }),
+  z.object({
+    type: z.literal("location"),
+    latitude: z.number(),
+    longitude: z.number(),
+    name: z.string().optional(),
+    address: z.string().optional(),
+  }),
+  z.object({
+    type: z.literal("contacts"),
+    cards: z.array(z.object({ name: z.string(), vcard: z.string() })),
+  }),
+  /** Sent by a person, in a form that is not read: "poll", "view-once message" and the like. */
+  z.object({ type: z.literal("other"), what: z.string() }),
+  z.object({ type: z.literal("edit"), target: MessageId, text: z.string() }),
+  z.object({ type: z.literal("delete"), target: MessageId }),
+  /** A message that was announced and whose content never came. It may still, under this id. */
+  z.object({ type: z.literal("missing") }),
+]);
+export type WhatsAppContent = z.infer<typeof WhatsAppContent>;
+
+export const WhatsAppEvent = z.object({
+  id: MessageId,
+  /** When it was sent, in epoch milliseconds. */
+  at: z.number(),
+  /** The linked account. For what the phone's user wrote, `sender` is this account. */
+  self: Party,
+  chat: Party,
+  /** A group's subject. */
+  title: z.string().optional(),
+  sender: Party,
+  /** What the sender calls themselves. */
+  name: z.string().optional(),
+  content: WhatsAppContent,
+  mentions: z.array(Party).optional(),
+  quote: z
+    .object({
+      id: MessageId,
+      sender: Party.optional(),
+      /** True if the host sent the quoted message, as opposed to the phone's user. */
+      sentByHost: z.boolean(),
+      content: WhatsAppContent.optional(),
+    })
+    .optional(),
+  forwarded: z.boolean().optional(),
+});
+export type WhatsAppEvent = z.infer<typeof WhatsAppEvent>;
+
+export const WhatsAppSend = z.object({
+  /** The WhatsApp message id. The host repeats its verdict for an id that already has one. */
+  id: MessageId,
+  to: Jid,
+  text: z.string().min(1),
+  quote: z.object({ id: MessageId, sender: Jid, text: z.string() }).optional(),
+  /** Marks the chat unread afterwards, since a message to oneself raises no badge. */
+  markUnread: z.boolean().optional(),
+});
+export type WhatsAppSend = z.infer<typeof WhatsAppSend>;
+
+export const WhatsAppTyping = z.object({ to: Jid });
+export type WhatsAppTyping = z.infer<typeof WhatsAppTyping>;
+
+export const WhatsAppLookup = z.object({ numbers: z.array(z.string().regex(/^\d+$/)).max(20) });
+export type WhatsAppLookup = z.infer<typeof WhatsAppLookup>;
+
+/** For each number asked, the JIDs that its account is registered under: none if it has none. */
+export const WhatsAppAccounts = z.record(z.string(), z.array(Jid));
+export type WhatsAppAccounts = z.infer<typeof WhatsAppAccounts>;

@@ -1,0 +1,18 @@
+/** The Worker's variables and secrets. */
+export interface Config {
+  /** The socket host's origin, and the secret that signs traffic to and from it. */
+  ERRAND_HOST_URL: string;
+  ERRAND_HOST_SECRET: string;
+  /** Signs the calls of the launcher. */
+  ERRAND_OPERATOR_SECRET: string;
+  /** 32 bytes in base64url, which seal every stored credential. */
+  ERRAND_SEAL_KEY: string;
+  /** Set only when the internet can reach the Worker there. */
+  ERRAND_PUBLIC_URL?: string;
+  DATABASE_URL: string;
+  /** Where the Neon driver posts its queries, if not at the database's own host. */
+  DATABASE_HTTP_URL?: string;
+  UPSTASH_REDIS_REST_URL: string;
+  UPSTASH_REDIS_REST_TOKEN: string;
+  TELEGRAM_API_ROOT?: string;
+}

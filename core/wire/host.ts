@@ -1,0 +1,89 @@
+/**
+ * What the Worker and the socket host say to each other, whatever the channel. Every call is a
+ * signed POST of JSON.
+ *
+ *   Worker → host   /status                             {}          → HostStatus
+ *                   /connections/{id}                   Assignment  → {}
+ *                   /connections/{id}/{call}            see each channel's wire.ts
+ *   host → Worker   /ingress/{workspace}/{id}           the channel's events, as an array
+ *                   /ingress/{workspace}/{id}/status    LinkStatus
+ *
+ * The Worker answers 200 once it has stored or refused every event in a batch, 410 if the
+ * connection no longer exists, and 503 if it should be asked again later.
+ */
+import * as z from "zod";
+
+export const MAX_BATCH_EVENTS = 100;
+export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+
+export const Id = z.string().regex(/^[a-z0-9]{1,32}$/);
+
+/** What the host should keep connected under one connection's id. */
+export const Assignment = z.object({
+  workspace: Id,
+  /** Rises with each change. The host ignores one that is not newer, also after a removal. */
+  version: z.int(),
+  /** Changes when a person asks to try again: to pair, or to restart a stopped connection. */
+  attempt: z.int(),
+  /** Null unlinks the connection and erases all that the host holds for it. */
+  link: z.looseObject({ channel: z.string() }).nullable(),
+});
+export type Assignment = z.infer<typeof Assignment>;
+
+export const LinkState = z.enum(["pairing", "connected", "reconnecting", "stopped", "logged-out"]);
+export type LinkState = z.infer<typeof LinkState>;
+
+/** Something that only a person can put right, or should know of. */
+export const LinkProblem = z.enum([
+  "unlinked",
+  "replaced",
+  "forbidden",
+  "pairing-failed",
+  "passkey",
+  "outdated",
+  "restricted",
+  "deaf",
+  "unreachable",
+  "bad-token",
+]);
+export type LinkProblem = z.infer<typeof LinkProblem>;
+
+/** A connection's whole state. Each replaces the last, so only the newest needs to arrive. */
+export const LinkStatus = z.object({
+  /** Rises with each status, across restarts and lost volumes. An older one is ignored. */
+  seq: z.int(),
+  /** The version of the assignment that the host is following. */
+  version: z.int(),
+  state: LinkState,
+  qr: z.string().optional(),
+  code: z.string().optional(),
+  /** The linked account's addresses: number then LID, or a bot's id then its `@username`. */
+  self: z.array(z.string()).optional(),
+  problem: z
+    .object({ code: LinkProblem, since: z.number(), until: z.number().optional() })
+    .optional(),
+  /** True if the channel is reached through a proxy, so that sends must pass through the host. */
+  relay: z.boolean().optional(),
+  /** The latest finished periods without a connection, oldest first, in epoch milliseconds. */
+  outages: z.array(z.object({ from: z.number(), to: z.number() })).max(20),
+});
+export type LinkStatus = z.infer<typeof LinkStatus>;
+
+export const HostStatus = z.object({
+  /** Chosen when the host's database is made. A new value means that it has lost everything. */
+  volume: z.string(),
+});
+export type HostStatus = z.infer<typeof HostStatus>;
+
+/** How one attempt to send ended. Reasons hold no chat content. */
+export const SendResult = z.discriminatedUnion("status", [
+  /** `ref` is the channel's id for the message, where the channel chooses it. */
+  z.object({ status: z.literal("sent"), ref: z.string().optional() }),
+  /** Certainly not delivered, and worth trying again. */
+  z.object({ status: z.literal("retry"), reason: z.string(), afterMs: z.number().optional() }),
+  /** Certainly not delivered, and never to be tried again. */
+  z.object({ status: z.literal("refused"), reason: z.string() }),
+  /** It left, and no verdict came. */
+  z.object({ status: z.literal("unknown") }),
+]);
+export type SendResult = z.infer<typeof SendResult>;

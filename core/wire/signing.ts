@@ -1,0 +1,63 @@
+import { base64url, errors, jwtVerify, SignJWT } from "jose";
+
+/** Who a signed request is for. A token for one is worthless to the others. */
+export type Recipient = "worker" | "host" | "operator";
+
+export interface SignedRequest {
+  recipient: Recipient;
+  /** The URL's path. Every signed call is a POST without a query. */
+  path: string;
+  body: string;
+}
+
+export const TOKEN_LIFETIME_S = 60;
+export const CLOCK_TOLERANCE_S = 30;
+
+const encoder = new TextEncoder();
+
+/** Makes and checks short-lived tokens that are bound to one recipient, path and body. */
+export class Signer {
+  readonly #key: ReturnType<typeof crypto.subtle.importKey>;
+
+  constructor(secret: string) {
+    const algorithm = { name: "HMAC", hash: "SHA-256" };
+    const usages: ("sign" | "verify")[] = ["sign", "verify"];
+    this.#key = crypto.subtle.importKey("raw", encoder.encode(secret), algorithm, false, usages);
+  }
+
+  async headers({ recipient, path, body }: SignedRequest): Promise<Record<string, string>> {
+    const token = await new SignJWT({ path, sha256: await sha256(body) })
+      .setProtectedHeader({ alg: "HS256" })
+      .setAudience(recipient)
+      .setJti(crypto.randomUUID())
+      .setExpirationTime(Math.floor(Date.now() / 1000) + TOKEN_LIFETIME_S)
+      .sign(await this.#key);
+    return { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  }
+
+  /** Resolves with the token's unique id, or undefined if it is forged, expired or misplaced. */
+  async verify(
+    authorization: string | null | undefined,
+    { recipient, path, body }: SignedRequest,
+  ): Promise<string | undefined> {
+    try {
+      const token = authorization?.replace(/^Bearer /, "") ?? "";
+      const { payload } = await jwtVerify(token, await this.#key, {
+        algorithms: ["HS256"],
+        audience: recipient,
+        requiredClaims: ["exp", "jti"],
+        clockTolerance: CLOCK_TOLERANCE_S,
+      });
+      const isBound = payload.path === path && payload.sha256 === (await sha256(body));
+      return isBound ? payload.jti : undefined;
+    } catch (error) {
+      if (error instanceof errors.JOSEError) return undefined;
+      throw error;
+    }
+  }
+}
+
+export async function sha256(text: string): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", encoder.encode(text));
+  return base64url.encode(new Uint8Array(digest));
+}
