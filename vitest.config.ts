@@ -1,0 +1,50 @@
+import { cloudflareTest } from "@cloudflare/vitest-plugin";
+import { defaultExclude, defineConfig } from "vitest/config";
+import type { Config } from "./core/config.ts";
+import { LeftOutReporter } from "./test/support/left-out-reporter.ts";
+
+process.env.WRANGLER_SEND_METRICS = "false";
+process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
+process.env.CLOUDFLARE_LOAD_DEV_VARS_FROM_DOT_ENV = "false";
+
+/** Nothing listens at these addresses: a test in workerd stands in for whatever it calls. */
+const bindings = {
+  ERRAND_HOST_URL: "http://host.invalid",
+  ERRAND_HOST_SECRET: "test-host-secret-test-host-secret-test-host",
+  ERRAND_OPERATOR_SECRET: "test-operator-secret-test-operator-secret-t",
+  ERRAND_SEAL_KEY: Buffer.alloc(32, 7).toString("base64url"),
+  DATABASE_URL: "postgresql://errand:test@postgres.invalid/errand",
+  DATABASE_HTTP_URL: "http://postgres.invalid/sql",
+  UPSTASH_REDIS_REST_URL: "http://redis.invalid",
+  UPSTASH_REDIS_REST_TOKEN: "test-redis-token",
+} satisfies Config;
+
+// The WhatsApp stand-in is a package of its own, whose tests run under `node --test`.
+const exclude = [...defaultExclude, "dist/**", "test/whatsapp-server/test/**"];
+const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
+
+export default defineConfig({
+  test: {
+    reporters: ["default", new LeftOutReporter()],
+    projects: [
+      {
+        test: {
+          name: "node",
+          include: ["**/*.test.ts"],
+          exclude: [...exclude, "**/*.workerd.test.ts"],
+          ...timeouts,
+        },
+      },
+      {
+        plugins: [
+          cloudflareTest({
+            wrangler: { configPath: "wrangler.toml" },
+            remoteBindings: false,
+            miniflare: { bindings },
+          }),
+        ],
+        test: { name: "workerd", include: ["**/*.workerd.test.ts"], exclude, ...timeouts },
+      },
+    ],
+  },
+});
