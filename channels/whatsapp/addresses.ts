@@ -34,7 +34,7 @@ const OLD_MEXICAN = /^\+521[2-9]\d{9}$/;
 /** Splits a typed or pasted list into its items, each for `parseEntry`. */
 export function splitEntries(typed: string): string[] {
   return normalize(typed)
-    .split(/[,;|\r\n\u2028\u2029،؛、]/)
+    .split(/[,;|\r\n\u2028\u2029،؛、]|(?<=\d)\t+(?=[\d+(])/)
     .flatMap(splitAtSpaces)
     .map((item) => item.replace(QUOTES, ""))
     .filter((item) => item !== "");
@@ -65,7 +65,9 @@ export function parseEntry(
     return invalid(value, "is an invite link. Use the group's id, which ends in @g.us.");
   }
 
-  const [number, another] = (text.match(NUMBER) ?? []).filter((span) => digitsOf(span).length > 4);
+  // A few digits beside the number are part of a name, such as "Flat 2".
+  const spans = text.match(NUMBER) ?? [];
+  const [number, another] = spans.filter((span) => span === text || digitsOf(span).length > 4);
   if (another) return invalid(value, "holds more than one number. Separate them with commas.");
   if (!number || /\d[a-z]+\d|[a-z]\d{5}|\d{5}[a-z]|:\/\/\D/.test(text)) {
     return invalid(value, `is not a phone number. ${ADD_PLUS}`);
@@ -89,7 +91,7 @@ function normalize(typed: string): string {
   return typed
     .normalize("NFKC")
     .replace(/\p{Cf}/gu, "")
-    .replace(/[\p{Zs}\t]+/gu, " ")
+    .replace(/\p{Zs}+/gu, " ")
     .replace(/[\p{Pd}−]/gu, "-")
     .replace(/(?![0-9])\p{Nd}/gu, latinDigit);
 }
@@ -120,7 +122,7 @@ function splitAtSpaces(line: string): string[] {
   let item = "";
   let digits = 0;
   let closed = false;
-  for (const word of line.split(" ")) {
+  for (const word of line.split(/[ \t]/)) {
     const length = digitsOf(word).length;
     const standsAlone = word === "*" || /@[a-z]|wa\.me\//i.test(word);
     const opens = standsAlone || /^(?:tel:|["'<(])?\+/i.test(word);

@@ -2,7 +2,7 @@ import { Lexer, type Token, Tokenizer, type Tokens } from "marked";
 
 // marked recurses on nesting, and rescans a paragraph for each delimiter that finds no partner.
 // Text past these limits loses its formatting and nothing else.
-const MAX_LENGTH = 200_000;
+const MAX_LENGTH = 120_000;
 const MAX_DEPTH = 24;
 const MAX_COLUMNS = 64;
 const BLOCK_BUDGET = 2_000_000;
@@ -44,13 +44,17 @@ function chatDelimiter(this: { lexer: Lexer }, source: string, before: Token[]):
 
 /** Leaves as text whatever Markdown would hide: HTML, link definitions and surplus cells. */
 class ChatTokenizer extends Tokenizer {
+  declare lexer: BoundedLexer;
+
   override html(): undefined {}
   override tag(): undefined {}
   override def(): undefined {}
 
   override table(source: string): Tokens.Table | undefined {
-    const rows = this.rules.block.table.exec(source)?.[0].split("\n");
-    if (!rows) return undefined;
+    const table = this.rules.block.table.exec(source)?.[0];
+    if (table === undefined) return undefined;
+    this.lexer.chargeBlock(table);
+    const rows = table.split("\n");
     const columns = countCells(rows[0] ?? "");
     const regular = columns <= MAX_COLUMNS && rows.every((row) => countCells(row) <= columns);
     return regular ? super.table(source) : undefined;
@@ -62,10 +66,15 @@ class BoundedLexer extends Lexer {
   #blockWork = 0;
   #inlineWork = 0;
 
+  chargeBlock(source: string): void {
+    this.#blockWork += source.length + 100;
+    if (this.#blockWork > BLOCK_BUDGET) throw new TooComplex();
+  }
+
   override blockTokens(source: string, tokens?: Token[], clipped?: boolean): never;
   override blockTokens(source: string, tokens?: Token[], clipped?: boolean): Token[] {
-    this.#blockWork += source.length + 100;
-    if (this.#depth >= MAX_DEPTH || this.#blockWork > BLOCK_BUDGET) throw new TooComplex();
+    if (this.#depth >= MAX_DEPTH) throw new TooComplex();
+    this.chargeBlock(source);
     return this.#nested(() => super.blockTokens(source, tokens, clipped));
   }
 

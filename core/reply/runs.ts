@@ -19,6 +19,11 @@ export function shownAddress(url: string): string {
   return ` (${url})`;
 }
 
+/** Code has a fence of its own between it and its neighbours. */
+function prose(run: Run | undefined): string {
+  return run === undefined || run.marks.at(-1)?.kind === "code" ? "" : run.text;
+}
+
 /** Spells runs in a dialect. Every mark that opens is closed, wherever the runs were cut. */
 export function writeRuns(runs: readonly Run[], dialect: Dialect): string {
   function writeRange(from: number, to: number, depth: number): string {
@@ -52,8 +57,8 @@ export function writeRuns(runs: readonly Run[], dialect: Dialect): string {
     const trail = inner.slice(lead.length + core.length);
     if (mark.kind === "quote") return lead + dialect.quote(core) + trail;
     const midWord =
-      (lead === "" && ENDS_IN_WORD.test(runs[from - 1]?.text.slice(-2) ?? "")) ||
-      (trail === "" && STARTS_IN_WORD.test(runs[to]?.text ?? ""));
+      (lead === "" && ENDS_IN_WORD.test(prose(runs[from - 1]).slice(-2))) ||
+      (trail === "" && STARTS_IN_WORD.test(prose(runs[to])));
     return lead + dialect.emphasis(core, mark.kind, midWord) + trail;
   }
 

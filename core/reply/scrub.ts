@@ -4,9 +4,10 @@ const REDACTED = "[secret]";
 const MIN_KNOWN_LENGTH = 12;
 
 const TOKEN_SHAPES = [
+  /erd_[\w.-]{19,}[\w-]/, // Errand
   /sk-[\w-]{20,}/, // OpenAI, Anthropic, OpenRouter, DeepSeek
   /(?:[sr]k_(?:live|test)_|whsec_|gsk_|xai-|pplx-|hf_|r8_|npm_)[A-Za-z\d]{24,}/,
-  /(?:erd_|nvapi-|tvly-|glpat-|github_pat_|gh[pousr]_|GOCSPX-)[\w-]{20,}/,
+  /(?:nvapi-|tvly-|glpat-|github_pat_|gh[pousr]_|GOCSPX-)[\w-]{20,}/,
   /(?:xox[abeprs]|xapp)-\d[\w-]{18,}/, // Slack
   /(?:AKIA|ASIA)[A-Z\d]{16}(?![A-Za-z\d])/, // AWS
   /AIza[\w-]{35,}|ya29\.[\w-]{2,}(?:\.[\w-]+)?|1\/\/0[\w-]{40,}/, // Google
@@ -32,7 +33,7 @@ const STOCK_PASSWORD = /^(?:my|your|db_)?(?:pass(?:word|wd)?|pwd|secret|token)$/
 /** Words joined by dashes, as in a link to `sk-hynix-posts-record-profit-in-2026`. */
 function isWords(token: string): boolean {
   return token
-    .split(/[_-]/)
+    .split(/[_.-]/)
     .every((word) => /^(?:[A-Z]?[a-z]{0,15}|[A-Z]{1,15}|[a-zA-Z]{0,3}\d{1,8}[a-z]?)$/.test(word));
 }
 
