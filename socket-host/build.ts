@@ -1,0 +1,43 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+/** Baileys and `ws` look for these at run time, for features that the host does not use. */
+const UNUSED_EXTRAS = [
+  "audio-decode",
+  "bufferutil",
+  "jimp",
+  "link-preview-js",
+  "music-metadata",
+  "sharp",
+  "utf-8-validate",
+];
+
+/** Bundles the host into `outdir`, which then needs nothing but Node: `node outdir/main.js`. */
+export async function buildHost(outdir: string): Promise<void> {
+  await build({
+    entryPoints: [join(import.meta.dirname, "main.ts")],
+    outdir,
+    bundle: true,
+    // Each channel becomes a chunk that is loaded only when it is used.
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node24",
+    external: UNUSED_EXTRAS,
+    // V8 keeps the source in memory. Names stay, for the stack frames in the log.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    banner: {
+      js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);',
+    },
+    logLevel: "error",
+  });
+  await writeFile(join(outdir, "package.json"), '{ "type": "module" }\n');
+}
+
+if (import.meta.main) {
+  const outdir = process.argv[2];
+  if (!outdir) throw new Error("Usage: node socket-host/build.ts OUTDIR");
+  await buildHost(outdir);
+}

@@ -1,0 +1,162 @@
+import { setMaxListeners } from "node:events";
+import { faultOf, log } from "../core/log.ts";
+import type { Assignment } from "../core/wire/host.ts";
+import { type Answer, Refusal } from "./answer.ts";
+import type { HostChannel, Link } from "./channel.ts";
+import { CHANNELS } from "./channels.ts";
+import type { Config } from "./config.ts";
+import type { Database } from "./database.ts";
+import { Forwarder } from "./forwarder.ts";
+import { Outages } from "./outages.ts";
+import { Spool } from "./spool.ts";
+import { StatusReporter } from "./status.ts";
+import { Turnstile, within } from "./waiting.ts";
+import type { WorkerClient } from "./worker-client.ts";
+
+const UNLINK_WAIT_MS = 3000;
+
+type Linked = Assignment & { link: NonNullable<Assignment["link"]> };
+
+interface OpenConnection {
+  workspace: string;
+  channel: string;
+  link: Link<unknown>;
+  status: StatusReporter;
+  closer: AbortController;
+}
+
+/** Keeps every assigned connection open, following the newest assignment on disk. */
+export class Connections {
+  readonly #config: Config;
+  readonly #database: Database;
+  readonly #worker: WorkerClient;
+  readonly #lastAliveAt: number;
+  readonly #open = new Map<string, OpenConnection>();
+  readonly #turns = new Map<string, Turnstile>();
+  readonly #stopper = new AbortController();
+
+  constructor(config: Config, database: Database, worker: WorkerClient) {
+    this.#config = config;
+    this.#database = database;
+    this.#worker = worker;
+    this.#lastAliveAt = database.fact("aliveAt") ?? 0;
+  }
+
+  /** Reopens what the last process held. One that fails leaves the others alone. */
+  resume(): void {
+    type Row = { connection: string; assignment: string };
+    for (const { connection, assignment } of this.#database.all<Row>("SELECT * FROM links")) {
+      this.#inTurn(connection, () => this.#follow(connection, JSON.parse(assignment))).catch(
+        (error: unknown) => log("error", "host.resume-failed", { connection, ...faultOf(error) }),
+      );
+    }
+  }
+
+  assign(id: string, assignment: Assignment): Promise<void> {
+    return this.#inTurn(id, async () => {
+      const { workspace, version, link } = assignment;
+      const sql = "SELECT version FROM versions WHERE connection = ?";
+      const known = this.#database.get<{ version: number }>(sql, id);
+      if (known && version <= known.version) return;
+      if (link) (await loadChannel(link.channel)).settings.parse(link);
+
+      const open = this.#open.get(id);
+      const isOver =
+        !link || (open && (open.channel !== link.channel || open.workspace !== workspace));
+      if (open && isOver) await this.#unlink(id, open);
+      this.#database.durably(() => {
+        this.#database.run("REPLACE INTO versions VALUES (?, ?)", id, version);
+        if (isOver) this.#database.run("DELETE FROM links WHERE connection = ?", id);
+        if (!link) return;
+        this.#database.run(
+          "INSERT INTO links VALUES (?, ?) ON CONFLICT DO UPDATE SET assignment = excluded.assignment",
+          id,
+          JSON.stringify(assignment),
+        );
+      });
+      if (isOver) this.#database.scrub();
+      if (link) await this.#follow(id, { ...assignment, link });
+    });
+  }
+
+  async call(id: string, name: string, body: unknown): Promise<Answer> {
+    // The connection may still be opening.
+    const open =
+      this.#open.get(id) ?? (await this.#turns.get(id)?.run(async () => this.#open.get(id)));
+    if (!open) throw new Refusal(404, "unknown-connection", "The host has no such connection");
+    const call = Object.hasOwn(open.link.calls, name) ? open.link.calls[name] : undefined;
+    if (!call) throw new Refusal(404, "unknown-call", `A ${open.channel} link has no such call`);
+    return call(body);
+  }
+
+  prune(): void {
+    for (const { link } of this.#open.values()) link.prune?.();
+  }
+
+  stop(): void {
+    this.#stopper.abort();
+  }
+
+  #inTurn(id: string, task: () => Promise<void>): Promise<void> {
+    const turn = this.#turns.get(id) ?? new Turnstile();
+    this.#turns.set(id, turn);
+    return turn.run(task);
+  }
+
+  async #follow(id: string, assignment: Linked): Promise<void> {
+    const channel = await loadChannel(assignment.link.channel);
+    const settings = channel.settings.parse(assignment.link);
+    if (this.#stopper.signal.aborted) return;
+    const open = this.#open.get(id) ?? (await this.#connect(id, assignment, channel));
+    this.#open.set(id, open);
+    open.status.follow(assignment.version, () => open.link.follow(settings, assignment.attempt));
+  }
+
+  async #connect(id: string, assignment: Linked, channel: HostChannel): Promise<OpenConnection> {
+    const { workspace } = assignment;
+    const config = this.#config;
+    const database = this.#database;
+    const path = `/ingress/${workspace}/${id}`;
+    const closer = new AbortController();
+    const signal = AbortSignal.any([closer.signal, this.#stopper.signal]);
+    setMaxListeners(0, signal);
+
+    const shared = { connection: id, timings: config.timings, signal };
+    const status = new StatusReporter({
+      ...shared,
+      database,
+      outages: new Outages(database, id, this.#lastAliveAt),
+      post: (body) => this.#worker.post(`${path}/status`, body),
+    });
+    const forwarder = new Forwarder({
+      ...shared,
+      spool: new Spool(database, id),
+      post: (body) => this.#worker.post(path, body),
+    });
+    const report = status.report.bind(status);
+    const link = await channel.open({
+      connection: id,
+      config,
+      database,
+      forwarder,
+      report,
+      signal,
+    });
+    return { workspace, channel: assignment.link.channel, link, status, closer };
+  }
+
+  async #unlink(id: string, { link, closer }: OpenConnection): Promise<void> {
+    this.#open.delete(id);
+    // The data is erased even if the network cannot be told.
+    await within(UNLINK_WAIT_MS, link.unlink()).catch((error: unknown) => {
+      log("warn", "host.unlink-unconfirmed", { connection: id, ...faultOf(error) });
+    });
+    closer.abort();
+  }
+}
+
+async function loadChannel(name: string): Promise<HostChannel> {
+  const load = CHANNELS.get(name);
+  if (!load) throw new Refusal(400, "unknown-channel", "This host does not support that channel");
+  return (await load()).channel;
+}

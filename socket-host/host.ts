@@ -1,0 +1,59 @@
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { Signer } from "../core/wire/signing.ts";
+import { type Config, SetupError } from "./config.ts";
+import { Connections } from "./connections.ts";
+import { Database } from "./database.ts";
+import { Gate } from "./gate.ts";
+import { agentFor } from "./http-client.ts";
+import { createHostServer } from "./server.ts";
+import { WorkerClient } from "./worker-client.ts";
+
+export interface Host {
+  port: number;
+  /** Waits for nothing: all that matters is on disk at every moment. */
+  stop(): void;
+}
+
+export async function startHost(config: Config): Promise<Host> {
+  const { env, timings } = config;
+  const database = new Database(env.ERRAND_HOST_DATA);
+  const signer = new Signer(env.ERRAND_HOST_SECRET);
+  const workerUrl = new URL(env.ERRAND_WORKER_URL);
+  const agent = await agentFor(workerUrl);
+  const gate = new Gate(signer, database);
+  const connections = new Connections(config, database, new WorkerClient(workerUrl, agent, signer));
+  const server = createHostServer({ gate, connections, volume: database.fact("volume") ?? "" });
+
+  try {
+    await once(server.listen(env.PORT, env.HOST), "listening");
+  } catch (error) {
+    database.close();
+    const { code } = error as NodeJS.ErrnoException;
+    throw new SetupError(`Cannot listen on ${env.HOST}:${env.PORT} (${code})`);
+  }
+  connections.resume();
+
+  const markAlive = (): void => database.setFact("aliveAt", Date.now());
+  const chores = [
+    setInterval(markAlive, timings.heartbeat),
+    setInterval(() => database.scrub(), timings.scrub),
+    setInterval(() => {
+      gate.prune();
+      connections.prune();
+    }, timings.prune),
+  ];
+
+  return {
+    port: (server.address() as AddressInfo).port,
+    stop() {
+      for (const chore of chores) clearInterval(chore);
+      server.close();
+      server.closeAllConnections();
+      connections.stop();
+      agent.destroy();
+      markAlive();
+      database.close();
+    },
+  };
+}

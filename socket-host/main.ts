@@ -1,0 +1,38 @@
+import { faultOf, log } from "../core/log.ts";
+import { readConfig, SetupError } from "./config.ts";
+import { type Host, startHost } from "./host.ts";
+
+/** EX_TEMPFAIL, which a supervisor answers with a new process. */
+const RESTART_CODE = 75;
+
+let host: Host | undefined;
+
+function exit(code: number): never {
+  host?.stop();
+  process.exit(code);
+}
+
+// Node's own report would print the error's message and properties, which may quote a chat.
+process.on("uncaughtException", (error) => {
+  log("error", "host.crashed", faultOf(error));
+  process.exit(1);
+});
+// Baileys leaves promises behind that reject when their socket closes.
+process.on("unhandledRejection", (error) => {
+  if (!(error instanceof Error && "isBoom" in error)) throw error;
+  log("warn", "host.stray-rejection", faultOf(error));
+});
+for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, () => exit(0));
+
+try {
+  host = await startHost(readConfig(process.env, () => exit(RESTART_CODE)));
+} catch (error) {
+  // Nothing has been received yet, so the message is safe to show.
+  if (!(error instanceof Error)) throw error;
+  const cause = error instanceof SetupError ? error.message : String(error);
+  process.stderr.write(`The socket host cannot start: ${cause}\n`);
+  process.exit(1);
+}
+log("info", "host.listening", { port: host.port });
+if (process.connected) process.send?.("ready");
+else if (process.send) exit(0);

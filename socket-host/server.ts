@@ -1,0 +1,90 @@
+import { createServer, type IncomingMessage, type Server } from "node:http";
+import * as z from "zod";
+import { faultOf, log } from "../core/log.ts";
+import { Assignment, Id, MAX_BODY_BYTES } from "../core/wire/host.ts";
+import { type Answer, json, Refusal } from "./answer.ts";
+import type { Connections } from "./connections.ts";
+import type { Gate } from "./gate.ts";
+
+/** Longer than any client keeps an idle connection, so that the client is the one to close it. */
+const KEEP_ALIVE_MS = 120_000;
+const REQUEST_TIMEOUT_MS = 30_000;
+
+export interface Services {
+  gate: Gate;
+  connections: Connections;
+  volume: string;
+}
+
+/** Serves the routes of core/wire/host.ts. */
+export function createHostServer(services: Services): Server {
+  const options = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_TIMEOUT_MS };
+  return createServer(options, (request, response) => {
+    void route(request, services)
+      .catch(answerFor)
+      .then(({ status, body = "", type }) => {
+        if (type) response.setHeader("content-type", type);
+        if (status === 413) response.setHeader("connection", "close");
+        response.statusCode = status;
+        response.end(body);
+      });
+  });
+}
+
+async function route(request: IncomingMessage, services: Services): Promise<Answer> {
+  const { method, url: path = "", headers } = request;
+  if (method === "GET" && path === "/health") return json({ ok: true });
+  const notFound = (): Refusal => new Refusal(404, "not-found", "The host has no such route");
+  if (method !== "POST") throw notFound();
+
+  const text = await readBody(request);
+  if (!(await services.gate.admits(headers.authorization, path, text))) {
+    throw new Refusal(401, "unauthorized", "The token is missing, wrong, expired or already used");
+  }
+  if (path === "/status") return json({ volume: services.volume });
+
+  const [, id, call] = /^\/connections\/([^/]+)(?:\/([^/]+))?$/.exec(path) ?? [];
+  if (!id || !Id.safeParse(id).success) throw notFound();
+  const body = parseJson(text);
+  if (call) return services.connections.call(id, call, body);
+  await services.connections.assign(id, Assignment.parse(body));
+  return json({});
+}
+
+function readBody(request: IncomingMessage): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const refuse = (): void => {
+      reject(new Refusal(413, "too-large", `A request may hold ${MAX_BODY_BYTES} bytes at most`));
+    };
+    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) return refuse();
+    request.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > MAX_BODY_BYTES) refuse();
+      else chunks.push(chunk);
+    });
+    request.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    request.on("error", () => reject(new Refusal(400, "cut-off", "The request was cut off")));
+  });
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Refusal(400, "invalid", "The body is not JSON");
+  }
+}
+
+function answerFor(error: unknown): Answer {
+  const { status, code, message } = refusalFor(error);
+  return json({ error: { code, message } }, status);
+}
+
+function refusalFor(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof z.ZodError) return new Refusal(400, "invalid", z.prettifyError(error));
+  log("error", "host.call-failed", faultOf(error));
+  return new Refusal(500, "internal", "The host failed; see its log");
+}

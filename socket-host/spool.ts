@@ -1,0 +1,70 @@
+import { MAX_BATCH_EVENTS, MAX_BODY_BYTES } from "../core/wire/host.ts";
+import type { Database } from "./database.ts";
+
+export interface SpooledEvent {
+  seq: number;
+  json: string;
+  /** How often it has been set aside. */
+  rounds: number;
+}
+
+/** One connection's events that the Worker has not yet acknowledged. A lane is a chat. */
+export class Spool {
+  readonly #database: Database;
+  readonly #connection: string;
+
+  constructor(database: Database, connection: string) {
+    this.#database = database;
+    this.#connection = connection;
+  }
+
+  add(lane: string, event: unknown): void {
+    const sql = "INSERT INTO spool (connection, lane, json) VALUES (?, ?, ?)";
+    this.#database.run(sql, this.#connection, lane, JSON.stringify(event));
+  }
+
+  lanes(): string[] {
+    const sql =
+      "SELECT lane FROM spool WHERE connection = ? AND due = 0 GROUP BY lane ORDER BY min(seq)";
+    return this.#database.all<{ lane: string }>(sql, this.#connection).map(({ lane }) => lane);
+  }
+
+  /** The lane's oldest events, as many as fit one request and never fewer than one. */
+  batch(lane: string, limit = MAX_BATCH_EVENTS): SpooledEvent[] {
+    const events = this.#database.all<SpooledEvent>(
+      `SELECT seq, json, rounds FROM spool WHERE connection = ? AND due = 0 AND lane = ?
+       ORDER BY seq LIMIT ?`,
+      this.#connection,
+      lane,
+      limit,
+    );
+    let bytes = 1;
+    return events.filter(({ json }, index) => {
+      bytes += Buffer.byteLength(json) + 1;
+      return index === 0 || bytes <= MAX_BODY_BYTES;
+    });
+  }
+
+  remove(events: SpooledEvent[]): void {
+    this.#database.transaction(() => {
+      for (const { seq } of events) this.#database.run("DELETE FROM spool WHERE seq = ?", seq);
+    });
+  }
+
+  removeAllBut(lane: string): void {
+    const sql = "DELETE FROM spool WHERE connection = ? AND lane != ?";
+    this.#database.run(sql, this.#connection, lane);
+  }
+
+  setAside({ seq }: SpooledEvent, due: number): void {
+    this.#database.run("UPDATE spool SET due = ?, rounds = rounds + 1 WHERE seq = ?", due, seq);
+  }
+
+  /** The set-aside event whose next attempt comes first. */
+  nextAside(): (SpooledEvent & { due: number }) | undefined {
+    return this.#database.get(
+      "SELECT seq, json, rounds, due FROM spool WHERE connection = ? AND due > 0 ORDER BY due LIMIT 1",
+      this.#connection,
+    );
+  }
+}

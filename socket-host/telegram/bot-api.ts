@@ -1,0 +1,67 @@
+import type { Agent } from "node:http";
+import * as z from "zod";
+import type { TelegramLink } from "../../channels/telegram/wire.ts";
+import { agentFor, exchange, type HttpResponse } from "../http-client.ts";
+
+export const POLL_SECONDS = 50;
+const TIMEOUT_MS = 20_000;
+/** Far above a hundred of the longest updates. */
+const MAX_ANSWER_BYTES = 16 * 1024 * 1024;
+
+const Envelope = z.object({
+  ok: z.boolean(),
+  result: z.unknown().optional(),
+  parameters: z.object({ retry_after: z.number().optional() }).optional(),
+});
+
+/** Telegram's own refusal, or with code 0 an answer that is not Telegram's. */
+export class BotApiError extends Error {
+  override readonly name = "BotApiError";
+  readonly code: number;
+  readonly retryAfterMs: number;
+
+  constructor(code: number, retryAfterS = 0) {
+    super(`Telegram answered ${code}`);
+    this.code = code;
+    this.retryAfterMs = retryAfterS * 1000;
+  }
+}
+
+/** One bot's calls to the Bot API. */
+export class BotApi {
+  readonly #base: string;
+  readonly #agent: Promise<Agent>;
+
+  constructor({ apiRoot, token }: TelegramLink, proxy: string | undefined) {
+    this.#base = `${apiRoot.replace(/\/+$/, "")}/bot${token}/`;
+    this.#agent = agentFor(new URL(apiRoot), proxy);
+  }
+
+  async exchange(method: string, params: object, signal: AbortSignal): Promise<HttpResponse> {
+    return exchange({
+      url: new URL(this.#base + method),
+      agent: await this.#agent,
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(params),
+      timeoutMs: TIMEOUT_MS + (method === "getUpdates" ? POLL_SECONDS * 1000 : 0),
+      maxBytes: MAX_ANSWER_BYTES,
+      signal,
+    });
+  }
+
+  async call(method: string, params: object, signal: AbortSignal): Promise<unknown> {
+    const { status, body } = await this.exchange(method, params, signal);
+    const { ok, result, parameters } = readEnvelope(body);
+    if (!ok) throw new BotApiError(status, parameters?.retry_after);
+    return result;
+  }
+}
+
+/** A gateway's error page, even with status 404, says nothing about the token. */
+function readEnvelope(body: Buffer): z.infer<typeof Envelope> {
+  try {
+    return Envelope.parse(JSON.parse(body.toString()));
+  } catch {
+    throw new BotApiError(0);
+  }
+}
