@@ -1,12 +1,9 @@
 /** Gets Node 24 and the packages. Like all of this folder, it needs only Node 20. */
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { ROOT, runStep } from "./child.mjs";
 import { exclusively } from "./exclusively.mjs";
-
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 const NODE_MAJOR = 24;
 const NPM_NODE_VERSION = "24.20.0";
@@ -21,13 +18,13 @@ export async function provideNode() {
   await exclusively(
     `${folder}.lock`,
     () => existsSync(link),
-    () => {
+    async () => {
       console.error(
         `Errand needs Node ${NODE_MAJOR} and this is ${process.version}. Putting a copy in ${folder}.`,
       );
       rmSync(folder, { recursive: true, force: true });
-      const node = downloadNode(folder);
-      run(`Starting the downloaded Node`, node, ["--version"]);
+      const node = await downloadNode(folder);
+      await runStep("Starting the downloaded Node", node, ["--version"]);
       mkdirSync(join(folder, "ready"));
       symlinkSync(node, link);
     },
@@ -37,9 +34,9 @@ export async function provideNode() {
 
 /**
  * @param {string} folder
- * @returns {string} The path of the binary.
+ * @returns {Promise<string>} The path of the binary.
  */
-function downloadNode(folder) {
+async function downloadNode(folder) {
   const what = `Downloading Node ${NODE_MAJOR}`;
   const remedy = `Check the network, or install Node ${NODE_MAJOR} from nodejs.org.`;
   const paths = (process.env.PATH ?? "").split(delimiter);
@@ -48,13 +45,18 @@ function downloadNode(folder) {
   );
   if (conda) {
     const from = ["--override-channels", "-c", "conda-forge", `nodejs=${NODE_MAJOR}`];
-    run(what, conda, ["create", "-q", "-y", "-p", folder, ...from], remedy);
+    await runStep(what, conda, ["create", "-q", "-y", "-p", folder, ...from], remedy);
     return join(folder, "bin/node");
   }
   // These hold the binaries of the npm package `node`, whose install script npm may refuse to run.
   const target = `${process.platform}-${process.arch}`;
   const name = target === "darwin-arm64" ? `node-bin-${target}` : `node-${target}`;
-  run(what, "npm", ["install", "--prefix", folder, `${name}@${NPM_NODE_VERSION}`], remedy);
+  await runStep(
+    what,
+    "npm",
+    ["install", "--prefix", folder, `${name}@${NPM_NODE_VERSION}`],
+    remedy,
+  );
   return join(folder, "node_modules", name, "bin/node");
 }
 
@@ -72,9 +74,14 @@ export async function installPackages({ needsDevPackages }) {
           : path === "" || optional || devOptional || (dev && !needsDevPackages),
     );
   };
-  await exclusively(join(ROOT, "dist/install.lock"), isInstalled, () => {
+  await exclusively(join(ROOT, "dist/install.lock"), isInstalled, async () => {
     console.error("Installing Errand's packages.");
-    run("Installing the packages", "npm", ["ci", "--include=dev", "--no-audit", "--no-fund"]);
+    await runStep("Installing the packages", "npm", [
+      "ci",
+      "--include=dev",
+      "--no-audit",
+      "--no-fund",
+    ]);
   });
 }
 
@@ -84,21 +91,4 @@ export async function installPackages({ needsDevPackages }) {
  */
 function packagesIn(lockfile) {
   return JSON.parse(readFileSync(lockfile, "utf8")).packages;
-}
-
-/**
- * Runs one step of the set-up in the checkout. Its output goes to stderr, leaving stdout to Errand.
- * @param {string} what
- * @param {string} command
- * @param {string[]} args
- */
-export function run(what, command, args, remedy = "Put right what it reports, then try again.") {
-  const { error, status, signal } = spawnSync(command, args, {
-    cwd: ROOT,
-    stdio: ["ignore", 2, 2],
-  });
-  if (status === 0) return;
-  const cause =
-    error?.message ?? `\`${[command, ...args].join(" ")}\` ended with ${signal ?? status}`;
-  throw new Error(`${what} failed: ${cause}. ${remedy}`);
 }

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { LinkState } from "../core/wire/host.ts";
+import { Home } from "./home.ts";
+
+export interface Connection {
+  id: string;
+  channel: string;
+  state: LinkState;
+  qr?: string;
+  code?: string;
+  account?: string;
+  mode?: string;
+  problem?: { code: string; message: string };
+  outages: { from: number; to: number }[];
+}
+
+const TIMEOUT_MS = 60_000;
+/** Together these outlast a restart of the Worker. */
+const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 4000];
+
+/** A failure that may pass by itself. */
+class Unavailable extends Error {}
+
+/** Makes one call to the Worker, and throws its own words if it refuses. */
+export async function fetchJson<Result>(url: string, init: RequestInit): Promise<Result> {
+  const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), init.signal ?? []].flat());
+  let response: Response;
+  let body: unknown;
+  try {
+    response = await fetch(url, { ...init, signal });
+    body = await response.json();
+  } catch (cause) {
+    const remedy = 'Look at the terminal where it runs, or start it with "npm start".';
+    throw new Unavailable(`Errand gave no answer at ${new URL(url).origin}. ${remedy}`, { cause });
+  }
+  if (response.ok) return body as Result;
+  const { error } = body as { error?: { message?: string } };
+  const message = error?.message ?? `Errand answered with status ${response.status}.`;
+  throw response.status >= 500 ? new Unavailable(message) : new Error(message);
+}
+
+/** Repeats a call that is safe to repeat, for as long as a restart may take. */
+export async function patiently<Result>(
+  call: () => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      await sleep(delay, undefined, { signal });
+    }
+  }
+  return call();
+}
+
+/** The HTTP API of an installation, with the owner's rights. */
+export class Api {
+  constructor(
+    private readonly origin: string,
+    private readonly token: string,
+  ) {}
+
+  static ofRunningInstallation(): Api {
+    const home = new Home();
+    const address = home.address();
+    if (address) return new Api(address, home.secrets().cliToken);
+    throw new Error(
+      `Errand is not running with the data in ${home.folder}. Start it with "npm start" in another terminal, or check ERRAND_HOME.`,
+    );
+  }
+
+  get<Result>(path: string, signal?: AbortSignal): Promise<Result> {
+    const headers = { authorization: `Bearer ${this.token}` };
+    return patiently(() => fetchJson(this.origin + path, { headers, signal }), signal);
+  }
+
+  post<Result>(path: string, body: object): Promise<Result> {
+    const headers = { authorization: `Bearer ${this.token}`, "content-type": "application/json" };
+    return fetchJson(this.origin + path, { method: "POST", headers, body: JSON.stringify(body) });
+  }
+
+  async list<Item>(path: string): Promise<Item[]> {
+    const items: Item[] = [];
+    let query = "";
+    do {
+      const page = await this.get<{ items: Item[]; next: string | null }>(path + query);
+      items.push(...page.items);
+      query = page.next ? `?cursor=${encodeURIComponent(page.next)}` : "";
+    } while (query);
+    return items;
+  }
+
+  connections(): Promise<Connection[]> {
+    return this.list("/api/connections");
+  }
+}

@@ -1,0 +1,63 @@
+/** `node cli/build.ts FOLDER`, run in the checkout, builds all that an installation runs. */
+import { execFile } from "node:child_process";
+import { writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { build } from "esbuild";
+import { buildHost } from "../socket-host/build.ts";
+
+Object.assign(process.env, {
+  WRANGLER_SEND_METRICS: "false",
+  WRANGLER_SEND_ERROR_REPORTS: "false",
+  WRANGLER_WRITE_LOGS: "false",
+  // The update check is part of the banner.
+  WRANGLER_HIDE_BANNER: "true",
+  // Otherwise the secrets in .env would be copied into the build.
+  CLOUDFLARE_LOAD_DEV_VARS_FROM_DOT_ENV: "false",
+});
+
+async function buildWorker(outdir: string): Promise<void> {
+  const wrangler = "node_modules/wrangler/bin/wrangler.js";
+  await promisify(execFile)(process.execPath, [
+    wrangler,
+    "deploy",
+    "--dry-run",
+    "--outdir",
+    outdir,
+  ]);
+}
+
+/** Saves what wrangler.toml means to Miniflare, so that a start need not load wrangler. */
+async function saveWorkerOptions(file: string): Promise<void> {
+  const { unstable_getMiniflareWorkerOptions } = await import("wrangler");
+  const { workerOptions } = unstable_getMiniflareWorkerOptions("wrangler.toml");
+  await writeFile(file, JSON.stringify({ ...workerOptions, modulesRules: undefined }));
+}
+
+async function buildCommandLine(outdir: string): Promise<void> {
+  await build({
+    entryPoints: { main: "cli/main.ts", postgres: "cli/stores/postgres-process.ts" },
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    // These load files that lie beside their own code.
+    external: ["miniflare", "@electric-sql/pglite"],
+    logLevel: "silent",
+  });
+}
+
+const folder = resolve(String(process.argv[2]));
+try {
+  await Promise.all([
+    buildWorker(join(folder, "worker")),
+    buildHost(join(folder, "host")),
+    buildCommandLine(join(folder, "cli")).then(() =>
+      saveWorkerOptions(join(folder, "worker.json")),
+    ),
+  ]);
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error);
+  process.exitCode = 1;
+}

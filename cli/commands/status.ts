@@ -1,0 +1,35 @@
+import { Api } from "../api.ts";
+import { describeConnection } from "../terminal/connections.ts";
+import { say } from "../terminal/output.ts";
+
+interface Status {
+  workspace: string;
+  assistantName: string;
+  timezone: string;
+  model: string | null;
+}
+
+export async function status(): Promise<void> {
+  const api = Api.ofRunningInstallation();
+  const [{ workspace, assistantName, timezone, model }, connections] = await Promise.all([
+    api.get<Status>("/api/status"),
+    api.connections(),
+  ]);
+  say(`Assistant  ${assistantName}`);
+  say(`Model      ${model ?? "none yet: set OPENAI_API_KEY and ERRAND_MODEL, then restart"}`);
+  say(`Time zone  ${timezone}`);
+  say(`Workspace  ${workspace}\n`);
+
+  const times = new Intl.DateTimeFormat("en-GB", {
+    dateStyle: "medium",
+    timeStyle: "medium",
+    timeZone: timezone,
+  });
+  for (const connection of connections) {
+    say(describeConnection(connection));
+    if (connection.mode) say(`  Mode: ${connection.mode}`);
+    for (const { from, to } of connection.outages) say(`  Offline: ${times.formatRange(from, to)}`);
+  }
+  if (connections.length === 0)
+    say('Nothing is linked yet. To link WhatsApp, run "npx errand pair".');
+}

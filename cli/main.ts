@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { Command, Option } from "commander";
+import { chat } from "./commands/chat.ts";
+import { doctor } from "./commands/doctor.ts";
+import { pair } from "./commands/pair.ts";
+import { start } from "./commands/start.ts";
+import { status } from "./commands/status.ts";
+import { messageOf } from "./terminal/output.ts";
+
+const errand = new Command("errand")
+  .description("A self-hosted AI assistant on WhatsApp and Telegram.")
+  .addHelpText("after", "\nSettings come from the environment and .env. See docs/running.md.")
+  .showHelpAfterError("Add --help to see how it is used.");
+
+errand.command("start").description("run Errand until Ctrl+C").action(start);
+errand
+  .command("pair")
+  .description("link a WhatsApp number to the running Errand")
+  .addOption(
+    new Option("--mode <mode>", "self-chat on your own number, or bot on a second one").choices([
+      "self-chat",
+      "bot",
+    ]),
+  )
+  .option("--owner <number>", "your own number, which bot mode needs")
+  .option("--code <number>", "link this number by typing a code, in place of scanning")
+  .action(pair);
+errand
+  .command("chat")
+  .description("talk to the assistant; each line of piped input is one message")
+  .argument("[message...]", "send just this, print the reply and exit")
+  .action(chat);
+errand.command("status").description("show the assistant and its connections").action(status);
+errand.command("doctor").description("check each part, and fail if one is unwell").action(doctor);
+
+// Without the entry script, nothing is left to pass on a signal.
+const stop = (): boolean => process.kill(process.pid, "SIGTERM");
+process.once("disconnect", stop);
+process.channel?.unref();
+if (process.connected === false) stop();
+// Likewise once the terminal or the reader of a pipe has gone.
+process.stdout.on("error", stop);
+process.stderr.on("error", stop);
+
+try {
+  if (existsSync(".env")) process.loadEnvFile();
+  await errand.parseAsync();
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+}

@@ -1,0 +1,50 @@
+/** A variable from the environment or .env. An empty one counts as unset. */
+export function setting(name: string): string | undefined {
+  return process.env[name] || undefined;
+}
+
+/** Those of the named variables that are set. */
+export function settings<Name extends string>(
+  names: readonly Name[],
+): Partial<Record<Name, string>> {
+  const found: Partial<Record<Name, string>> = {};
+  for (const name of names) if (setting(name)) found[name] = setting(name);
+  return found;
+}
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export function publicAddress(): Address {
+  const port = setting("PORT") ?? "8787";
+  if (!/^\d{1,5}$/.test(port) || Number(port) > 65535) {
+    throw new Error(`PORT is "${port}". Set it to a number up to 65535, or leave it out.`);
+  }
+  return { host: setting("HOST") ?? "127.0.0.1", port: Number(port) };
+}
+
+const URL_SCHEMES = {
+  ERRAND_PUBLIC_URL: ["https", "http"],
+  TELEGRAM_API_ROOT: ["https", "http"],
+  DATABASE_URL: ["postgresql", "postgres"],
+  DATABASE_HTTP_URL: ["https", "http"],
+  UPSTASH_REDIS_REST_URL: ["https", "http"],
+};
+
+type WorkerSetting = keyof typeof URL_SCHEMES | "UPSTASH_REDIS_REST_TOKEN";
+
+/** The settings that reach the Worker as they are. */
+export function workerSettings(): Partial<Record<WorkerSetting, string>> {
+  for (const [name, schemes] of Object.entries(URL_SCHEMES)) {
+    const value = setting(name);
+    if (value && !schemes.some((scheme) => URL.parse(value)?.protocol === `${scheme}:`)) {
+      throw new Error(`${name} must be an address that starts with ${schemes[0]}://.`);
+    }
+  }
+  if (!setting("UPSTASH_REDIS_REST_URL") !== !setting("UPSTASH_REDIS_REST_TOKEN")) {
+    throw new Error("Set both UPSTASH_REDIS_REST_URL and UPSTASH_REDIS_REST_TOKEN, or neither.");
+  }
+  return settings([...Object.keys(URL_SCHEMES), "UPSTASH_REDIS_REST_TOKEN"]);
+}

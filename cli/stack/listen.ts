@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import { createServer, type RequestListener, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Address } from "../settings.ts";
+
+export interface Listener extends AsyncDisposable {
+  port: number;
+  /** The origin at which this machine reaches it. */
+  url: string;
+}
+
+const WILDCARDS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+
+export function loopback(port = 0): Address {
+  return { host: "127.0.0.1", port };
+}
+
+export async function listen(address: Address, handler?: RequestListener): Promise<Listener> {
+  // Clients must be the ones to close an idle connection, or a request could cross the closing.
+  const server: Server = createServer({ keepAliveTimeout: 120_000 }, handler).listen(address);
+  await once(server, "listening");
+  const bound = server.address() as AddressInfo;
+  const host = WILDCARDS[bound.address] ?? bound.address;
+  return {
+    port: bound.port,
+    url: `http://${host.includes(":") ? `[${host}]` : host}:${bound.port}`,
+    async [Symbol.asyncDispose]() {
+      const closed = once(server.close(), "close");
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+/** A port for a child to bind, when others must know it before the child starts. */
+export async function freePort(): Promise<number> {
+  const listener = await listen(loopback());
+  await listener[Symbol.asyncDispose]();
+  return listener.port;
+}

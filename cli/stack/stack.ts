@@ -1,0 +1,147 @@
+import { utimesSync } from "node:fs";
+import { flushCompileCache } from "node:module";
+import { dirname, join } from "node:path";
+import type { Config } from "../../core/config.ts";
+import { SEED_NAMES, type StartRequest, type StartResponse } from "../../core/wire/operator.ts";
+import { Signer } from "../../core/wire/signing.ts";
+import { fetchJson } from "../api.ts";
+import { failsWith } from "../entry/processes.mjs";
+import { type Home, newSecret, type Secrets } from "../home.ts";
+import { publicAddress, settings, workerSettings } from "../settings.ts";
+import { neonEndpoint, neonSettings } from "../stores/neon-endpoint.ts";
+import { Postgres } from "../stores/postgres.ts";
+import { Redis } from "../stores/redis.ts";
+import { upstashEndpoint } from "../stores/upstash-endpoint.ts";
+import { warn } from "../terminal/output.ts";
+import { openFrontDoor } from "./front-door.ts";
+import { freePort, listen, loopback } from "./listen.ts";
+import type { LogFile } from "./log-file.ts";
+import { startNodeChild } from "./node-child.ts";
+import { endOrphan } from "./orphans.ts";
+import { type Life, supervise } from "./supervisor.ts";
+import { startWorkerd } from "./workerd.ts";
+
+/** This code runs bundled, from the `cli` folder of a build. */
+const BUILD = dirname(import.meta.dirname);
+
+/** All that the socket host sees of the environment. */
+const HOST_SETTINGS = [
+  "WHATSAPP_PROXY_URL",
+  "WHATSAPP_SOCKET_URL",
+  "WHATSAPP_WEB_VERSION",
+  "TELEGRAM_PROXY",
+  "NODE_EXTRA_CA_CERTS",
+  "NODE_COMPILE_CACHE",
+];
+
+/** Starts every part of an installation. Disposing of `parts` stops them, also midway. */
+export async function startStack(
+  home: Home,
+  log: LogFile,
+  parts: AsyncDisposableStack,
+): Promise<StartResponse & { address: string }> {
+  const secrets = home.secrets();
+  const given = workerSettings();
+  await endOrphan(home);
+  const seeded = Promise.withResolvers<number>();
+  const door = parts.use(await openFrontDoor(publicAddress(), seeded.promise));
+  home.write("address", door.url);
+  keepBuild(parts);
+
+  const [workerPort, hostPort] = await Promise.all([freePort(), freePort()]);
+  const workerUrl = `http://127.0.0.1:${workerPort}`;
+  const { DATABASE_URL, UPSTASH_REDIS_REST_URL, UPSTASH_REDIS_REST_TOKEN } = given;
+  const config: Config = {
+    ...given,
+    ERRAND_HOST_URL: `http://127.0.0.1:${hostPort}`,
+    ERRAND_HOST_SECRET: secrets.hostSecret,
+    ERRAND_OPERATOR_SECRET: secrets.operatorSecret,
+    ERRAND_SEAL_KEY: secrets.sealKey,
+    ...(DATABASE_URL ? { DATABASE_URL } : await embedPostgres(home, log, parts)),
+    ...(UPSTASH_REDIS_REST_URL && UPSTASH_REDIS_REST_TOKEN
+      ? { UPSTASH_REDIS_REST_URL, UPSTASH_REDIS_REST_TOKEN }
+      : await embedRedis(home, parts)),
+  };
+
+  const keepAlive = (name: string, begin: () => Life): Promise<void> =>
+    supervise(parts, begin, () =>
+      warn(`${name} stopped unexpectedly and is being restarted. Details are in ${log.path}.`),
+    );
+  await Promise.all([
+    keepAlive("The link to the chat networks", () =>
+      startNodeChild({
+        source: "host",
+        args: ["--max-old-space-size=96", "--max-semi-space-size=2", join(BUILD, "host/main.js")],
+        env: {
+          ...settings(HOST_SETTINGS),
+          ERRAND_HOST_DATA: home.path("host"),
+          ERRAND_HOST_SECRET: secrets.hostSecret,
+          ERRAND_WORKER_URL: workerUrl,
+          HOST: "127.0.0.1",
+          PORT: String(hostPort),
+        },
+        log,
+      }),
+    ),
+    keepAlive("The assistant", () =>
+      startWorkerd({ build: BUILD, home, port: workerPort, config, log }),
+    ),
+  ]);
+
+  const { notes } = await seed(workerUrl, secrets);
+  seeded.resolve(workerPort);
+  flushCompileCache();
+  return { address: door.url, notes };
+}
+
+async function embedPostgres(
+  home: Home,
+  log: LogFile,
+  parts: AsyncDisposableStack,
+): Promise<Pick<Config, "DATABASE_URL" | "DATABASE_HTTP_URL">> {
+  const token = newSecret();
+  const script = join(BUILD, "cli/postgres.js");
+  const postgres = parts.use(new Postgres({ script, folder: home.path("postgres"), log }));
+  const { url } = parts.use(await listen(loopback(), neonEndpoint(postgres, token)));
+  return neonSettings(url, token);
+}
+
+async function embedRedis(
+  home: Home,
+  parts: AsyncDisposableStack,
+): Promise<Pick<Config, "UPSTASH_REDIS_REST_URL" | "UPSTASH_REDIS_REST_TOKEN">> {
+  const token = newSecret();
+  const redis = parts.use(new Redis(home.path("redis.sqlite")));
+  const { url } = parts.use(await listen(loopback(), upstashEndpoint(redis, token)));
+  return { UPSTASH_REDIS_REST_URL: url, UPSTASH_REDIS_REST_TOKEN: token };
+}
+
+async function seed(workerUrl: string, secrets: Secrets): Promise<StartResponse> {
+  const path = "/operator/start";
+  const body = JSON.stringify({
+    seeds: settings(SEED_NAMES),
+    machineTimezone: machineTimezone(),
+    cliToken: secrets.cliToken,
+  } satisfies StartRequest);
+  const headers = await new Signer(secrets.operatorSecret).headers({
+    recipient: "operator",
+    path,
+    body,
+  });
+  return fetchJson(workerUrl + path, { method: "POST", headers, body });
+}
+
+function machineTimezone(): string {
+  const zone: string | undefined = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return zone && zone !== "Etc/Unknown" ? zone : "UTC";
+}
+
+/** Marks the build as in use, since a child that restarts after an update still needs it. */
+function keepBuild(parts: AsyncDisposableStack): void {
+  const touch = (): boolean =>
+    failsWith(["ENOENT", "EROFS", "EPERM", "EACCES"], () =>
+      utimesSync(BUILD, new Date(), new Date()),
+    );
+  touch();
+  parts.adopt(setInterval(touch, 60_000), clearInterval);
+}

@@ -1,0 +1,134 @@
+import type { ChildProcess } from "node:child_process";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, extname, join } from "node:path";
+import type * as miniflare from "miniflare";
+import type { Config } from "../../core/config.ts";
+import { STOP_SIGNALS } from "../entry/signals.mjs";
+import type { Home } from "../home.ts";
+import { messageOf } from "../terminal/output.ts";
+import type { LogFile } from "./log-file.ts";
+import { preventOrphan } from "./orphans.ts";
+import type { Life } from "./supervisor.ts";
+
+interface WorkerdOptions {
+  build: string;
+  home: Home;
+  port: number;
+  config: Config;
+  log: LogFile;
+}
+
+const CRON = "* * * * *";
+const MODULE_TYPES = new Map(
+  Object.entries({
+    ".js": "ESModule",
+    ".sql": "Text",
+    ".txt": "Text",
+    ".html": "Text",
+    ".bin": "Data",
+    ".wasm": "CompiledWasm",
+  } as const),
+);
+
+/** Runs the Worker's bundle on a loopback port, and fires its cron trigger each minute. */
+export function startWorkerd(options: WorkerdOptions): Life {
+  const { home, log } = options;
+  // Miniflare's scratch folder would otherwise pile up in /tmp with each kill.
+  process.env.TMPDIR = home.path("tmp");
+  rmSync(home.path("tmp"), { recursive: true, force: true });
+  mkdirSync(home.path("tmp"));
+
+  const ended = Promise.withResolvers<void>();
+  let timer: NodeJS.Timeout | undefined;
+  let disposal: Promise<void> | undefined;
+  const note = (event: string, error: unknown): void =>
+    log.write("worker", { level: "warn", event, text: messageOf(error) });
+  const stop = (): Promise<void> => {
+    clearTimeout(timer);
+    stopWatching();
+    disposal ??= runtime
+      .dispose()
+      .catch((error) => note("process.failed", error))
+      .finally(ended.resolve);
+    return disposal;
+  };
+  const stopWatching = onWorkerdSpawn((workerd) => {
+    preventOrphan(workerd, home);
+    // Disposing at once forestalls Miniflare's own restart, which has no backoff and gives up.
+    workerd.once("exit", () => void stop());
+  });
+  const runtime = createRuntime(options);
+
+  const tick = async (): Promise<void> => {
+    await (await runtime.getWorker()).scheduled({ cron: CRON });
+  };
+  const scheduleTick = (): void => {
+    if (disposal) return;
+    // The margin keeps a timer that fires early from ticking twice in one minute.
+    timer = setTimeout(
+      () => {
+        scheduleTick();
+        tick().catch((error) => note("cron.failed", error));
+      },
+      60_050 - (Date.now() % 60_000),
+    );
+  };
+  const ready = runtime.ready.then(scheduleTick, async (error) => {
+    await stop();
+    throw error;
+  });
+  return { ready, ended: ended.promise, stop };
+}
+
+function createRuntime({ build, home, port, config, log }: WorkerdOptions): miniflare.Miniflare {
+  // Loaded late, since it reads NODE_EXTRA_CA_CERTS on load and other commands do not need it.
+  const { convertV4MiniflareOptions, Miniflare }: typeof miniflare = createRequire(import.meta.url)(
+    "miniflare",
+  );
+  const saved = JSON.parse(readFileSync(join(build, "worker.json"), "utf8"));
+  const modulesRoot = join(build, "worker");
+  const modules = [...new Set(["index.js", ...readdirSync(modulesRoot)])].flatMap((name) => {
+    const type = MODULE_TYPES.get(extname(name));
+    return type ? [{ type, path: join(modulesRoot, name) }] : [];
+  });
+  const options = convertV4MiniflareOptions({
+    host: "127.0.0.1",
+    port: 0,
+    cf: false,
+    telemetry: { enabled: false },
+    resourcePersistencePath: home.path("objects"),
+    handleStructuredLogs: ({ message }: { message: string }) => log.writeLine("worker", message),
+    workers: [
+      {
+        ...saved,
+        name: "errand",
+        modulesRoot,
+        modules,
+        bindings: { ...saved.bindings, ...config },
+        // This socket skips Miniflare's entry worker, with its controls and its cost.
+        unsafeDirectSockets: [{ host: "127.0.0.1", port }],
+      },
+    ],
+  });
+
+  // Miniflare would exit the process on a signal, before the other children had stopped.
+  const ours = new Set(STOP_SIGNALS.flatMap((signal) => process.listeners(signal)));
+  const runtime = new Miniflare(options);
+  for (const signal of STOP_SIGNALS) {
+    for (const listener of process.listeners(signal))
+      if (!ours.has(listener)) process.off(signal, listener);
+  }
+  return runtime;
+}
+
+/** Miniflare keeps its child to itself, but Node announces every child. */
+function onWorkerdSpawn(listener: (workerd: ChildProcess) => void): () => void {
+  const onChild = (message: unknown): void => {
+    const child = (message as { process: ChildProcess }).process;
+    child.once("spawn", () => basename(child.spawnfile) === "workerd" && listener(child));
+  };
+  subscribe("child_process", onChild);
+  return () => unsubscribe("child_process", onChild);
+}

@@ -1,0 +1,79 @@
+/** The child process that holds PGlite: `postgres-process.ts FOLDER`. */
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { messages, PGlite } from "@electric-sql/pglite";
+import { tryLock } from "../lock.ts";
+
+export interface Statement {
+  query: string;
+  params: unknown[];
+}
+
+export interface Transaction {
+  statements: Statement[];
+  /** What follows BEGIN. */
+  modes: string;
+}
+
+/** Results and errors have the fields that Neon gives them. */
+export type Outcome = { results: object[] } | { error: object };
+
+/** A predecessor whose launcher was killed may still be closing. */
+const LOCK_WAIT_MS = 15_000;
+
+async function open(folder: string): Promise<PGlite> {
+  if (!tryLock(`${folder}.lock`, LOCK_WAIT_MS))
+    throw new Error(`Another process is using ${folder}.`);
+  if (!existsSync(folder)) {
+    // Made aside, so that a kill leaves no half-made database.
+    const unfinished = `${folder}.new`;
+    rmSync(unfinished, { recursive: true, force: true });
+    await (await PGlite.create(unfinished)).close();
+    renameSync(unfinished, folder);
+  }
+  const database = await PGlite.create(folder);
+  // The driver sends and expects Postgres's own text for every type.
+  for (const converters of [database.parsers, database.serializers]) {
+    for (const type of Object.keys(converters)) converters[type] = (text: string): string => text;
+  }
+  await database.exec("SET TIME ZONE 'UTC'");
+  return database;
+}
+
+async function run(database: PGlite, { statements, modes }: Transaction): Promise<Outcome> {
+  try {
+    await database.exec(`BEGIN ${modes}`);
+    const results: object[] = [];
+    for (const { query, params } of statements) {
+      const { fields, rows, command, rowCount } = await database.query(query, params, {
+        rowMode: "array",
+      });
+      results.push({ fields, rows, command, rowCount: rowCount ?? null });
+    }
+    await database.exec("COMMIT");
+    return { results };
+  } catch (error) {
+    // Anything else leaves PGlite in doubt, so it ends this process and the next call gets a new one.
+    if (!(error instanceof messages.DatabaseError)) throw error;
+    await database.exec("ROLLBACK");
+    return {
+      error: Object.assign({ message: error.message }, error, {
+        query: undefined,
+        params: undefined,
+      }),
+    };
+  }
+}
+
+// Ctrl+C reaches the whole process group, and the launcher decides the order of stopping.
+process.on("SIGINT", () => {});
+const opening = open(String(process.argv[2]));
+let work: Promise<unknown> = opening;
+const send = (message: Outcome | "ready"): unknown => process.connected && process.send?.(message);
+process.on("message", (transaction: Transaction) => {
+  work = work.then(async () => send(await run(await opening, transaction)));
+});
+process.once("disconnect", () => {
+  void work.then(async () => (await opening).close()).then(() => process.exit(0));
+});
+await opening;
+send("ready");

@@ -1,0 +1,38 @@
+import type { Connection } from "../api.ts";
+import { drawQr, say } from "./output.ts";
+
+const CHANNEL_NAMES: Record<string, string> = { whatsapp: "WhatsApp", telegram: "Telegram" };
+const LINKED_DEVICES = "On the phone, open WhatsApp > Settings > Linked devices > Link a device";
+
+const STATES: Record<Connection["state"], string> = {
+  pairing: "is waiting to be linked",
+  connected: "is linked and connected",
+  reconnecting: "is connecting",
+  stopped: "has stopped",
+  "logged-out": "is no longer linked",
+};
+
+export function describeConnection({ channel, account, state, problem }: Connection): string {
+  const name = [CHANNEL_NAMES[channel] ?? channel, account].filter(Boolean).join(" ");
+  return [`${name} ${STATES[state]}.`, problem?.message].filter(Boolean).join(" ");
+}
+
+/** Prints what has changed about each connection since it was last shown. */
+export class ConnectionDisplay {
+  readonly #shown = new Map<string, Connection>();
+
+  show(connection: Connection): void {
+    const before = this.#shown.get(connection.id);
+    this.#shown.set(connection.id, connection);
+    const description = describeConnection(connection);
+    if (!before || describeConnection(before) !== description) say(description);
+
+    const { code, qr } = connection;
+    if (code && code !== before?.code) {
+      say(`${LINKED_DEVICES} > Link with phone number instead, and type: ${code}`);
+    } else if (!code && qr && qr !== before?.qr) {
+      say(`\n${LINKED_DEVICES}, and scan this:`);
+      console.log(drawQr(qr));
+    }
+  }
+}
