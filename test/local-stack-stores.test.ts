@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { neon, neonConfig } from "@neondatabase/serverless";
 import { Redis as Upstash } from "@upstash/redis";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { listen, loopback } from "../cli/stack/listen.ts";
 import { Redis } from "../cli/stores/redis.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { encode } from "uqr";
 import { expect, test } from "vitest";
 import { drawQr, printable } from "./output.ts";
@@ -8,10 +8,12 @@ test("text loses its terminal commands and keeps its words, lines and emoji", ()
   expect(printable(text)).toBe("onetwo\n\t👩‍👩‍👧 שלום");
 });
 
-test("no control character survives, however sequences are nested", () => {
+test("no control character survives, however sequences are nested", async () => {
   const unit = fc.constantFrom(..."\x1b\x9b\x9d\x07\x08\r\x7f\0[];1mJ\\a");
-  const property = fc.property(fc.string({ unit }), (text) => !/\p{Cc}/u.test(printable(text)));
-  expect(fc.check(property, { seed: 1 }).counterexample).toBeNull();
+  const property = fc.asyncProperty(fc.string({ unit }), async (text) => {
+    expect(printable(text)).not.toMatch(/\p{Cc}/u);
+  });
+  await fc.assert(property, { seed: 1 });
 });
 
 test("a QR code is black on white whatever the terminal's colours", () => {
