@@ -78,8 +78,8 @@ export function textOf(message: Body["messages"][number]): string {
 /** Fields that only these providers take. Where a provider would ignore one, it is refused too. */
 const ONLY_AT: Record<string, ProviderKind[]> = {
   max_tokens: ["anthropic", "gemini", "groq", "openrouter", "deepseek", "ollama", "other"],
-  max_completion_tokens: ["openai", "anthropic", "gemini", "groq"],
-  reasoning_effort: ["openai"],
+  max_completion_tokens: ["openai", "anthropic", "gemini", "groq", "other"],
+  reasoning_effort: ["openai", "other"],
   prompt_cache_key: ["openai"],
   extra_content: ["gemini"],
   reasoning_content: ["deepseek"],
