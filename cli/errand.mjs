@@ -11,6 +11,9 @@ import { provideBuild } from "./entry/build-cache.mjs";
 import { runChild } from "./entry/child.mjs";
 import { installPackages, provideNode } from "./entry/install.mjs";
 
+/** The launcher mostly waits, and a large nursery or optimised WebAssembly costs it 20 MB. */
+const SMALL_MEMORY = ["--max-semi-space-size=1", "--liftoff-only"];
+
 /** @param {string[]} args */
 async function enter(args) {
   if (process.platform === "win32") throw new Error("On Windows, run Errand inside WSL.");
@@ -21,10 +24,9 @@ async function enter(args) {
   if (isCommand) return runChild(String(args[1]), args.slice(2), { stdio: "inherit" });
 
   const build = await provideBuild(node);
-  return runChild(node, ["--max-semi-space-size=2", join(build, "cli/main.js"), ...args], {
+  return runChild(node, [...SMALL_MEMORY, join(build, "cli/main.js"), ...args], {
     // The channel carries nothing. It closes when this process dies, however that happens.
     stdio: ["inherit", "inherit", "inherit", "ipc"],
-    env: { ...process.env, NODE_COMPILE_CACHE: join(build, "compile-cache") },
   });
 }
 

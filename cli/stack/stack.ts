@@ -1,5 +1,4 @@
 import { utimesSync } from "node:fs";
-import { flushCompileCache } from "node:module";
 import { dirname, join } from "node:path";
 import type { Config } from "../../core/config.ts";
 import { SEED_NAMES, type StartRequest, type StartResponse } from "../../core/wire/operator.ts";
@@ -31,7 +30,6 @@ const HOST_SETTINGS = [
   "WHATSAPP_WEB_VERSION",
   "TELEGRAM_PROXY",
   "NODE_EXTRA_CA_CERTS",
-  "NODE_COMPILE_CACHE",
 ];
 
 /** Starts every part of an installation. Disposing of `parts` stops them, also midway. */
@@ -90,7 +88,6 @@ export async function startStack(
 
   const { notes } = await seed(workerUrl, secrets);
   seeded.resolve(workerPort);
-  flushCompileCache();
   return { address: door.url, notes };
 }
 

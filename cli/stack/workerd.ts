@@ -42,6 +42,7 @@ export function startWorkerd(options: WorkerdOptions): Life {
 
   const ended = Promise.withResolvers<void>();
   let timer: NodeJS.Timeout | undefined;
+  let isReady = false;
   let disposal: Promise<void> | undefined;
   const note = (event: string, error: unknown): void =>
     log.write("worker", { level: "warn", event, text: messageOf(error) });
@@ -57,7 +58,8 @@ export function startWorkerd(options: WorkerdOptions): Life {
   const stopWatching = onWorkerdSpawn((workerd) => {
     preventOrphan(workerd, home);
     // Disposing at once forestalls Miniflare's own restart, which has no backoff and gives up.
-    workerd.once("exit", () => void stop());
+    // Until it is ready, Miniflare reports the cause itself.
+    workerd.once("exit", () => isReady && void stop());
   });
   const runtime = createRuntime(options);
 
@@ -75,10 +77,17 @@ export function startWorkerd(options: WorkerdOptions): Life {
       60_050 - (Date.now() % 60_000),
     );
   };
-  const ready = runtime.ready.then(scheduleTick, async (error) => {
-    await stop();
-    throw error;
-  });
+  const ready = runtime.ready.then(
+    () => {
+      isReady = true;
+      scheduleTick();
+    },
+    async (error) => {
+      note("process.failed", error);
+      await stop();
+      throw error;
+    },
+  );
   return { ready, ended: ended.promise, stop };
 }
 
