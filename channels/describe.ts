@@ -1,0 +1,29 @@
+/** Puts into words what people send that is not text, in the same way for every channel. */
+
+export interface Place {
+  latitude: number;
+  longitude: number;
+  name?: string;
+  address?: string;
+}
+
+export function describePlace({ latitude, longitude, name, address }: Place): string {
+  const position = `${latitude.toFixed(6)}, ${longitude.toFixed(6)}`;
+  return `(shared a location: ${[name, address, position].filter(Boolean).join("; ")})`;
+}
+
+/** `details` are phone numbers, email addresses and the like. */
+export function describeContact(name: string, details: string[]): string {
+  return `(shared a contact: ${[name, ...new Set(details)].filter(Boolean).join("; ")})`;
+}
+
+/** The numbers, email addresses and organisation on a vCard. */
+export function cardDetails(vcard: string): string[] {
+  const unfolded = vcard.replace(/\r?\n[ \t]/g, "");
+  const lines = unfolded.matchAll(/^(?:\w+\.)?(?:TEL|EMAIL|ORG)\b[^:\n]*:(.*)$/gim);
+  return Array.from(lines, ([, value = ""]) => value.replaceAll(";", " ").trim()).slice(0, 20);
+}
+
+export function describeUnread(what: string, caption?: string): string {
+  return [`(sent an attachment that you cannot open: ${what})`, caption].filter(Boolean).join("\n");
+}

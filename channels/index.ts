@@ -1,0 +1,34 @@
+import type { Channel, ChannelFactory } from "../core/channel.ts";
+import type { Config } from "../core/config.ts";
+import { HostClient } from "../core/host-client.ts";
+import { Refusal } from "../core/refusal.ts";
+import { telegram } from "./telegram/index.ts";
+import { terminal } from "./terminal/index.ts";
+import { whatsapp } from "./whatsapp/index.ts";
+
+const FACTORIES: ChannelFactory[] = [whatsapp, telegram, terminal];
+
+/** Every channel, and the line to the socket host that some of them use. */
+export class Channels {
+  static readonly #made = new WeakMap<Config, Channels>();
+  readonly host: HostClient;
+  readonly all: Channel[];
+
+  static for(config: Config): Channels {
+    const channels = Channels.#made.get(config) ?? new Channels(config);
+    Channels.#made.set(config, channels);
+    return channels;
+  }
+
+  private constructor(config: Config) {
+    this.host = new HostClient(config);
+    this.all = FACTORIES.map((make) => make(config, this.host));
+  }
+
+  /** Takes a channel's name or a connection's id, which starts with it. */
+  of(nameOrConnection: string): Channel {
+    const channel = this.all.find(({ name }) => nameOrConnection.startsWith(name));
+    if (!channel) throw new Refusal("not_found", "There is no such connection.");
+    return channel;
+  }
+}

@@ -1,0 +1,99 @@
+import type { ApiResponse, Message } from "@grammyjs/types";
+import type { Channel, Entry, Outgoing, Route } from "../../core/channel.ts";
+import type { Config } from "../../core/config.ts";
+import { type HostClient, post } from "../../core/host-client.ts";
+import { newId } from "../../core/ids.ts";
+import { SECOND } from "../../core/time/wait.ts";
+import type { SendResult } from "../../core/wire/host.ts";
+import { dialect } from "./dialect.ts";
+import { receive } from "./receive.ts";
+import type { TelegramLink } from "./wire.ts";
+
+const TIMEOUT_MS = 30 * SECOND;
+const HEADERS = { "content-type": "application/json" };
+
+export function telegram(config: Config, host: HostClient): Channel {
+  const apiRoot = (config.TELEGRAM_API_ROOT ?? "https://api.telegram.org").replace(/\/+$/, "");
+
+  async function call(route: Route, method: string, params: object): Promise<ApiResponse<Message>> {
+    const [chat, topic] = route.address.split("/");
+    const target = { chat_id: Number(chat), message_thread_id: topic && Number(topic), ...params };
+    const { status, text } = await (route.relay
+      ? host.post(`/connections/${route.connection}/call`, { method, params: target }, TIMEOUT_MS)
+      : post(
+          `${apiRoot}/bot${route.credential}/${method}`,
+          { headers: HEADERS, body: JSON.stringify(target) },
+          TIMEOUT_MS,
+        ));
+    // What stands between us and Telegram does not answer in Telegram's JSON.
+    const isTelegram = /^\s*\{\s*"ok"/.test(text) || status === 200;
+    return isTelegram ? JSON.parse(text) : { ok: false, error_code: status, description: "" };
+  }
+
+  async function send(route: Route, message: Outgoing, asHtml = true): Promise<SendResult> {
+    const { text, plain, quote } = message;
+    const answer = await call(route, "sendMessage", {
+      ...(asHtml ? { text, parse_mode: "HTML" } : { text: plain }),
+      link_preview_options: { is_disabled: true },
+      reply_parameters: quote && {
+        message_id: Number(quote.ref),
+        allow_sending_without_reply: true,
+      },
+    });
+    if (answer.ok) return { status: "sent", ref: String(answer.result.message_id) };
+
+    const { error_code: code, description, parameters } = answer;
+    const movedTo = parameters?.migrate_to_chat_id?.toString();
+    if (movedTo && movedTo !== route.address) {
+      return send({ ...route, address: movedTo }, { ...message, quote: undefined }, asHtml);
+    }
+    if (asHtml && /can't parse entities/i.test(description)) return send(route, message, false);
+
+    const reason = `Telegram answered ${code}`;
+    if (code === 400 || code === 403) return { status: "refused", reason };
+    // A gateway that gives up may already have passed the message on.
+    if (code === 500 || code === 502 || code === 504) return { status: "unknown" };
+    return { status: "retry", reason, afterMs: (parameters?.retry_after ?? 0) * SECOND };
+  }
+
+  return {
+    name: "telegram",
+    title: "Telegram",
+    dialect,
+    traits: { maxLength: 4096, deduplicates: false, typingLastsMs: 5 * SECOND },
+    receive,
+    newMessageId: newId,
+    send,
+
+    async typing(route): Promise<void> {
+      await call(route, "sendChatAction", { action: "typing" });
+    },
+
+    linking: {
+      link: ({ credential = "", webhook }): TelegramLink => ({
+        channel: "telegram",
+        token: credential,
+        apiRoot,
+        webhook,
+      }),
+      webhookHeader: "x-telegram-bot-api-secret-token",
+      splitEntries: (typed) =>
+        typed
+          .normalize("NFKC")
+          .split(/[\s,;"']+/)
+          .filter(Boolean),
+      readEntry,
+      display: (address) => (address.startsWith("@") ? address : `Telegram id ${address}`),
+    },
+  };
+}
+
+function readEntry(typed: string): Entry {
+  const address = typed.trim();
+  if (address === "*") return { kind: "everyone" };
+  if (/^-?[1-9]\d{0,16}$/.test(address)) {
+    return { kind: address.startsWith("-") ? "group" : "person", address };
+  }
+  const reason = `"${typed}" is not a Telegram id. Give the number, since a username can change hands.`;
+  return { kind: "invalid", reason };
+}

@@ -1,0 +1,110 @@
+import type { Body, Inbound, Party } from "../../core/channel.ts";
+import { cardDetails, describeContact, describePlace, describeUnread } from "../describe.ts";
+import { type Content, type Message, Update, type User } from "./update.ts";
+
+/** An animation also has `document`, so the order matters. */
+const ATTACHMENTS = {
+  photo: "image",
+  voice: "voice note",
+  audio: "audio",
+  video: "video",
+  video_note: "video",
+  animation: "animation",
+  sticker: "sticker",
+  poll: "poll",
+  dice: "dice",
+  story: "story",
+  document: "document",
+};
+
+const COMMAND_FOR = /^(\/\w+)(@\w+)/;
+
+export function receive(payload: unknown): Inbound | undefined {
+  const update = Update.parse(payload);
+  const message = update.message ?? update.edited_message;
+  if (!message?.from) return undefined;
+  const isEdit = !update.message;
+  const body = bodyOf(message, isEdit);
+  // Anonymous admins and linked channels write through Telegram's own stand-in accounts.
+  const isPerson = !message.from.is_bot && !message.sender_chat;
+  if (!body || !(isPerson || body.kind === "moved")) return undefined;
+
+  // Message ids start again when a group becomes a supergroup.
+  const key = `${message.chat.id}/${message.message_id}`;
+  return {
+    key: isEdit ? `${key}/${update.update_id}` : key,
+    ref: String(message.message_id),
+    at: (message.edit_date ?? message.date) * 1000,
+    chat: chatOf(message),
+    sender: partyOf(message.from),
+    body,
+    mentions: mentionsIn(message),
+    commandFor: COMMAND_FOR.exec(message.text ?? "")?.[2]?.toLowerCase(),
+    quote: quoteIn(message),
+    forwarded: message.forward_origin !== undefined,
+  };
+}
+
+function bodyOf(message: Message, isEdit: boolean): Body | undefined {
+  if (message.migrate_to_chat_id ?? message.migrate_from_chat_id) return { kind: "moved" };
+  const text = textOf(message);
+  // A live location edits itself every few seconds.
+  if (!text.trim() || (isEdit && message.location)) return undefined;
+  return isEdit
+    ? { kind: "edit", target: String(message.message_id), text }
+    : { kind: "message", text };
+}
+
+function chatOf(message: Message): Inbound["chat"] {
+  const { id, type, title } = message.chat;
+  const audience = type === "private" ? "person" : "group";
+  if (message.is_topic_message && message.message_thread_id !== undefined) {
+    return { addresses: [`${id}/${message.message_thread_id}`], audience, title, parent: `${id}` };
+  }
+  const newestFirst = [message.migrate_to_chat_id, id, message.migrate_from_chat_id];
+  return { addresses: newestFirst.filter(Boolean).map(String), audience, title };
+}
+
+function partyOf({ id, first_name, last_name }: User): Party {
+  return { addresses: [String(id)], name: [first_name, last_name].filter(Boolean).join(" ") };
+}
+
+function textOf(content: Content): string {
+  const { location, venue, contact } = content;
+  if (content.text !== undefined) return withLinks(content).replace(COMMAND_FOR, "$1");
+  if (location) return describePlace({ ...location, name: venue?.title, address: venue?.address });
+  if (contact) {
+    const name = [contact.first_name, contact.last_name].filter(Boolean).join(" ");
+    return describeContact(name, [contact.phone_number, ...cardDetails(contact.vcard ?? "")]);
+  }
+  const attachment = Object.entries(ATTACHMENTS).find(([field]) => content[field] !== undefined);
+  if (!attachment) return "";
+  return describeUnread(content.document?.file_name ?? attachment[1], content.caption);
+}
+
+/** A link behind a label is not in the text. */
+function withLinks({ text = "", entities = [] }: Content): string {
+  return entities.reduceRight((result, { offset, length, url }) => {
+    const end = offset + length;
+    return url ? `${result.slice(0, end)} (${url})${result.slice(end)}` : result;
+  }, text);
+}
+
+function mentionsIn({ text, caption, entities, caption_entities }: Message): Inbound["mentions"] {
+  return (entities ?? caption_entities ?? []).flatMap(({ type, offset, length, user }) => {
+    const token = (text ?? caption ?? "").slice(offset, offset + length);
+    if (type === "mention")
+      return { addresses: [token.toLowerCase()], token, name: token.slice(1) };
+    return user ? { ...partyOf(user), token } : [];
+  });
+}
+
+function quoteIn({ reply_to_message: quoted, quote }: Message): Inbound["quote"] {
+  // Every message in a topic "replies" to the one that opened it.
+  if (!quoted || quoted.forum_topic_created) return undefined;
+  return {
+    ref: String(quoted.message_id),
+    sender: quoted.from && partyOf(quoted.from),
+    text: quote?.text ?? textOf(quoted),
+  };
+}

@@ -1,0 +1,84 @@
+import type { Channel, Entry, LinkSettings } from "../../core/channel.ts";
+import type { Config } from "../../core/config.ts";
+import type { HostClient } from "../../core/host-client.ts";
+import { newId } from "../../core/ids.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { SECOND } from "../../core/time/wait.ts";
+import { SendResult } from "../../core/wire/host.ts";
+import { displayNumber, parseEntry, splitEntries } from "./addresses.ts";
+import { dialect } from "./dialect.ts";
+import { receive } from "./receive.ts";
+import { WhatsAppAccounts, type WhatsAppLink, type WhatsAppSend } from "./wire.ts";
+
+const PHONE_DOMAIN = "@s.whatsapp.net";
+
+export function whatsapp(_: Config, host: HostClient): Channel {
+  return {
+    name: "whatsapp",
+    title: "WhatsApp",
+    dialect,
+    traits: { maxLength: 4096, deduplicates: true, typingLastsMs: 20 * SECOND },
+    receive,
+    // The shape of the ids that WhatsApp Web makes.
+    newMessageId: () => `3EB0${newId(9).toUpperCase()}`,
+
+    async send({ connection, address }, { id, text, quote }): Promise<SendResult> {
+      const message: WhatsAppSend = {
+        id,
+        to: address,
+        text,
+        quote: quote && { id: quote.ref, sender: quote.sender, text: quote.text },
+      };
+      const answer = await host.post(`/connections/${connection}/send`, message, 60 * SECOND);
+      if (answer.status === 200) return SendResult.parse(JSON.parse(answer.text));
+      const reason = `the socket host answered ${answer.status}`;
+      return { status: answer.status === 400 ? "refused" : "retry", reason };
+    },
+
+    async typing({ connection, address }): Promise<void> {
+      await host.post(`/connections/${connection}/typing`, { to: address });
+    },
+
+    linking: {
+      link,
+      splitEntries,
+      readEntry,
+      display: displayNumber,
+
+      async lookUp(connection, addresses): Promise<Record<string, string[]>> {
+        const numbers = addresses.map(digitsOf);
+        const answer = await host.post(`/connections/${connection}/lookup`, { numbers });
+        if (answer.status !== 200) throw new Refusal("unavailable", "WhatsApp is not connected.");
+        const accounts = Object.entries(WhatsAppAccounts.parse(JSON.parse(answer.text)));
+        return Object.fromEntries(accounts.map(([digits, jids]) => [digits + PHONE_DOMAIN, jids]));
+      },
+    },
+  };
+}
+
+function link({ mode, pairingAddress }: LinkSettings): WhatsAppLink {
+  return {
+    channel: "whatsapp",
+    forward: mode === "self-chat" ? "self" : "all",
+    pairingNumber: pairingAddress && digitsOf(pairingAddress),
+  };
+}
+
+function readEntry(typed: string, homes: string[], final: boolean): Entry {
+  const home = homes.find((jid) => jid.endsWith(PHONE_DOMAIN));
+  const entry = parseEntry(typed, home && digitsOf(home), { final });
+  switch (entry.kind) {
+    case "number":
+      // An account may be registered under another form of its number, as in Brazil.
+      return { kind: "person", address: entry.digits + PHONE_DOMAIN, needsLookUp: true };
+    case "person":
+    case "group":
+      return { kind: entry.kind, address: entry.jid };
+    default:
+      return entry;
+  }
+}
+
+function digitsOf(jid: string): string {
+  return jid.slice(0, jid.indexOf("@"));
+}

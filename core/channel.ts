@@ -1,0 +1,129 @@
+import type { Config } from "./config.ts";
+import type { HostClient } from "./host-client.ts";
+import type { Audience } from "./policy/actor.ts";
+import type { Rules } from "./policy/admission.ts";
+import type { Dialect } from "./reply/dialect.ts";
+import type { Part } from "./reply/markdown.ts";
+import type { SendResult } from "./wire/host.ts";
+
+/** One way of reaching people. Splitting, deduplication and retries live outside it. */
+export interface Channel {
+  name: string;
+  /** As people know it: "WhatsApp". */
+  title: string;
+  dialect: Dialect;
+  traits: Traits;
+  /** Reads one of the channel's events. Throws a ZodError if it is malformed. */
+  receive(payload: unknown): Inbound | undefined;
+  /** The id that a message keeps through all its attempts. */
+  newMessageId(): string;
+  /** Tries once. A rejection means that the outcome is unknown. */
+  send(route: Route, message: Outgoing): Promise<SendResult>;
+  typing?(route: Route): Promise<void>;
+  /** Absent for a channel that is built in and has no account to link. */
+  linking?: Linking;
+}
+
+export type ChannelFactory = (config: Config, host: HostClient) => Channel;
+
+export interface Traits {
+  maxLength: number;
+  /** Whether a repeated message id is delivered only once. */
+  deduplicates: boolean;
+  typingLastsMs?: number;
+}
+
+/** How a connection is set up, and how people are named on it. */
+export interface Linking {
+  /** What the socket host needs to keep the connection up. */
+  link(connection: LinkSettings): { channel: string };
+  /** The header in which the channel presents the secret of its webhook. */
+  webhookHeader?: string;
+  splitEntries(typed: string): string[];
+  /** A local number takes the country of the first of `homes`; `final` says that none will come. */
+  readEntry(typed: string, homes: string[], final: boolean): Entry;
+  /** The addresses that each given one is really registered under. Rejects while offline. */
+  lookUp?(connection: string, addresses: string[]): Promise<Record<string, string[]>>;
+  /** An address as people write it, if they ever do. */
+  display(address: string): string | undefined;
+}
+
+export interface LinkSettings {
+  mode: Rules["mode"];
+  credential?: string;
+  pairingAddress?: string;
+  webhook?: { url: string; secret: string };
+}
+
+/** One item of an allowlist. */
+export type Entry =
+  | { kind: "everyone" }
+  | { kind: "group"; address: string }
+  | { kind: "person"; address: string; needsLookUp?: boolean }
+  | { kind: "needs-country" }
+  | { kind: "invalid"; reason: string };
+
+/** Someone as the channel has verified them. The first address is the one that was used. */
+export interface Party {
+  addresses: string[];
+  /** On a built-in channel, the person whose credentials came with the request. */
+  person?: string;
+  /** Chosen by its bearer, so never a ground for trust. */
+  name?: string;
+}
+
+export type Body =
+  | { kind: "message"; text: string }
+  | { kind: "edit"; target: string; text: string }
+  | { kind: "delete"; target: string }
+  /** Announced, and its content never came. */
+  | { kind: "missing" }
+  /** Says nothing, but shows that the chat's addresses are one chat's. */
+  | { kind: "moved" };
+
+export interface Inbound {
+  /** The same each time this event is delivered, and different for any other in its chat. */
+  key: string;
+  /** The channel's id for the message, by which it is quoted and edited. */
+  ref: string;
+  at: number;
+  /** The linked account, where the event itself names it. */
+  self?: string[];
+  /** A topic's `parent` is the address of the chat that it is in. */
+  chat: { addresses: string[]; audience: Audience; title?: string; parent?: string };
+  sender: Party;
+  body: Body;
+  /** `token` is how the text spells the mention. */
+  mentions?: (Party & { token: string })[];
+  /** The one assistant that a command is meant for, where the sender named it. */
+  commandFor?: string;
+  /** `isOwn` is for channels where the assistant and a person share an account. */
+  quote?: { ref: string; sender?: Party; isOwn?: boolean; text: string };
+  forwarded?: boolean;
+}
+
+/** How to reach one chat right now. It holds secrets, so it is never stored. */
+export interface Route {
+  channel: string;
+  connection: string;
+  address: string;
+  audience: Audience;
+  credential?: string;
+  /** Whether the channel can be reached only through the socket host. */
+  relay: boolean;
+  /** The name that starts each message, when it leaves from the owner's own number. */
+  signature?: string;
+  /** What must never appear in a message. */
+  secrets: string[];
+}
+
+export interface Quote {
+  ref: string;
+  sender: string;
+  text: string;
+}
+
+export interface Outgoing extends Part {
+  id: string;
+  quote?: Quote;
+}

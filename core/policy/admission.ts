@@ -1,0 +1,93 @@
+import type { Audience, Role, Standing } from "./actor.ts";
+
+export const MODES = ["self-chat", "bot"] as const;
+export const POLICIES = ["allowlist", "open", "disabled"] as const;
+
+/** Whom one connection listens to. */
+export interface Rules {
+  mode: (typeof MODES)[number];
+  dmPolicy: (typeof POLICIES)[number];
+  groupPolicy: (typeof POLICIES)[number];
+  requireMention: boolean;
+  /** The allowlist holds `*`. */
+  allowsEveryone: boolean;
+  /** Everyone in an allowed group may ask there, as a guest. */
+  groupGuests: boolean;
+}
+
+/** One speaker in one chat. */
+export interface Situation {
+  rules: Rules;
+  audience: Audience;
+  /** The chat of the linked account with itself. */
+  isSelfChat: boolean;
+  isAllowedGroup: boolean;
+  standing: Standing;
+}
+
+/** Every reason that the decision log can give, with what it means. */
+export const REASONS = {
+  admitted: "It was passed to the assistant.",
+  "not-addressed": "It did not mention, name or reply to the assistant, so it was only noted.",
+  "not-allowed": "The sender is not on the allowlist.",
+  blocked: "The sender is blocked.",
+  "self-chat-only": "In self-chat mode the assistant hears only the owner's own chat.",
+  "dms-disabled": "Direct messages are disabled on this connection.",
+  "groups-disabled": "Groups are disabled on this connection.",
+  "group-not-allowed": "The group is not on the allowlist.",
+  "own-message": "It was written on the assistant's own phone.",
+  missing: "The channel announced a message and never delivered its content.",
+  flood: "Too many messages were already waiting in this chat.",
+  loop: "The chat is paused, because the other side behaves like a bot.",
+  revoked: "The sender lost access before the reply was sent.",
+  "no-model": "No model is set.",
+  "model-failed": "The model's provider failed.",
+  "over-budget": "A budget was spent.",
+  "turn-failed": "The assistant could not finish its work.",
+  undelivered: "The channel did not accept the reply.",
+} as const;
+export type Reason = keyof typeof REASONS;
+
+export type Access = { role: Role } | { refusal: Reason };
+
+/** "keep" stores a group's message as context, with no reply and no model call. */
+export type Verdict = { action: "answer" | "keep" | "drop"; reason: Reason };
+
+/** Why nobody at all is heard in this chat, if so. */
+export function chatRefusal(situation: Omit<Situation, "standing">): Reason | undefined {
+  const { rules, audience, isSelfChat, isAllowedGroup } = situation;
+  if (isSelfChat) return undefined;
+  if (rules.mode === "self-chat") return "self-chat-only";
+  if (audience === "person") return rules.dmPolicy === "disabled" ? "dms-disabled" : undefined;
+  if (rules.groupPolicy === "disabled") return "groups-disabled";
+  return rules.groupPolicy === "open" || isAllowedGroup ? undefined : "group-not-allowed";
+}
+
+/** The role that someone has in a chat right now. It is asked again before each change and reply. */
+export function accessOf(situation: Situation): Access {
+  const { rules, audience, standing } = situation;
+  const refusal = chatRefusal(situation);
+  if (refusal) return { refusal };
+  if (standing === "blocked") return { refusal: "blocked" };
+  if (standing !== "stranger") return { role: standing };
+
+  const isOpen =
+    audience === "person"
+      ? rules.dmPolicy === "open"
+      : rules.groupPolicy === "open" || rules.groupGuests;
+  return isOpen || rules.allowsEveryone ? { role: "guest" } : { refusal: "not-allowed" };
+}
+
+/** Decides what becomes of one message. */
+export function admit(situation: Situation, isAddressed: boolean): Verdict {
+  const access = accessOf(situation);
+  const isGroup = situation.audience === "group";
+  if ("refusal" in access) {
+    const isBystander = isGroup && access.refusal === "not-allowed";
+    return { action: isBystander ? "keep" : "drop", reason: access.refusal };
+  }
+  if (isGroup && situation.rules.requireMention && !isAddressed) {
+    return { action: "keep", reason: "not-addressed" };
+  }
+  return { action: "answer", reason: "admitted" };
+}

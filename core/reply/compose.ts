@@ -1,0 +1,27 @@
+import type { Channel, Outgoing, Quote, Route } from "../channel.ts";
+import { renderParts } from "./markdown.ts";
+import { scrubSecrets } from "./scrub.ts";
+
+/** Markup that works only at the start of a line. */
+const OPENS_A_BLOCK = /^(```|> |[-*•] |\d+\. )/;
+
+/** The one path from Markdown to what a channel sends: scrubbed, rendered, split and signed. */
+export function compose(
+  channel: Channel,
+  route: Route,
+  markdown: string,
+  quote?: Quote,
+): Outgoing[] {
+  const opening = route.signature === undefined ? "" : `${route.signature}:`;
+  const room = channel.traits.maxLength - (opening ? opening.length + 1 : 0);
+  const sign = (text: string): string =>
+    opening ? opening + (OPENS_A_BLOCK.test(text) ? "\n" : " ") + text : text;
+
+  const parts = renderParts(scrubSecrets(markdown, route.secrets), channel.dialect, room);
+  return parts.map(({ text, plain }, index) => ({
+    id: channel.newMessageId(),
+    text: sign(text),
+    plain: sign(plain),
+    quote: index === 0 ? quote : undefined,
+  }));
+}

@@ -1,0 +1,50 @@
+import type { ModelFailure } from "../model/types.ts";
+import type { Reason } from "../policy/admission.ts";
+import { escapeMarkdown } from "../reply/escape.ts";
+import { scrubSecrets } from "../reply/scrub.ts";
+import { MAX_STEPS, type TurnEnd } from "./run-turn.ts";
+
+/** Why a turn gave no answer. `cause` is Markdown for the owner alone. */
+export interface Failure {
+  reason: Reason;
+  cause: string;
+}
+
+export const FAILURES = {
+  noModel: {
+    reason: "no-model",
+    cause:
+      "No model is set, so only commands work. Put `ERRAND_MODEL` and `OPENAI_API_KEY` in the " +
+      "`.env` file, with `OPENAI_BASE_URL` if your provider is not OpenAI, and start Errand again.",
+  },
+  keepsCrashing: {
+    reason: "turn-failed",
+    cause: "My work on the last message was interrupted again and again, so I gave up on it.",
+  },
+  emptyAnswer: { reason: "model-failed", cause: "The model gave an empty answer." },
+} satisfies Record<string, Failure>;
+
+const MODEL_CAUSES: Record<ModelFailure["kind"], string> = {
+  busy: "The model's provider is busy or cannot be reached, and trying again did not help.",
+  timeout: "The model took too long to answer.",
+  overflow: "That is too long for the model, even without the earlier conversation.",
+  key: "The model's provider refused the API key.",
+  billing: "The model's provider reports a billing problem, such as credit that has run out.",
+  rejected: "The model's provider refused the request.",
+};
+
+export function failureOf(end: Exclude<TurnEnd, { end: "replied" | "suspended" }>): Failure {
+  switch (end.end) {
+    case "model-failed": {
+      const detail = escapeMarkdown(scrubSecrets(end.failure.detail, []));
+      return { reason: "model-failed", cause: `${MODEL_CAUSES[end.failure.kind]}\n\n> ${detail}` };
+    }
+    case "over-budget":
+      return {
+        reason: "over-budget",
+        cause: "Today's token budget is spent. It renews at midnight, and commands still work.",
+      };
+    case "too-many-steps":
+      return { reason: "turn-failed", cause: `I stopped after ${MAX_STEPS} steps with no answer.` };
+  }
+}

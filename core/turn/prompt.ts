@@ -1,0 +1,27 @@
+import type { Audience } from "../policy/actor.ts";
+
+export interface Persona {
+  name: string;
+  instructions: string;
+}
+
+const AUDIENCE: Record<Audience, string> = {
+  person: "This is a private chat with one person.",
+  group:
+    "This is a group chat, and every member reads your reply. Answer the newest message that is " +
+    "addressed to you; the others are context.",
+};
+
+/** Holds nothing that changes from message to message, so that providers can cache it. */
+export function systemPrompt({ name, instructions }: Persona, audience: Audience): string {
+  return [
+    `You are ${name}, an assistant in a messaging app. ${AUDIENCE[audience]}`,
+    "Write as a helpful person texts: briefly, in the sender's language, with light Markdown at " +
+      "most. Never claim to have done what no tool did.",
+    "Each message starts with a label in brackets that gives its local time. Never write such a " +
+      "label yourself.",
+    instructions,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

@@ -1,0 +1,49 @@
+import type { ChatEvent, CommandEvent, MessageEvent, NoticeEvent } from "../../core/delivery.ts";
+import type { Store } from "../../features/store.ts";
+
+/** Messages wait for a turn. Everything in the quick lane is handled beside it. */
+interface Lanes {
+  turn: MessageEvent;
+  quick: CommandEvent | NoticeEvent;
+}
+
+export type Waiting<Event> = Event & { seq: number };
+
+/** Events that have been accepted and not yet handled, and the keys of all that ever were. */
+export class Inbox {
+  constructor(private readonly store: Store) {}
+
+  /** Gives the event its number, or undefined if its key has been seen before. */
+  register(key: string): number | undefined {
+    const query = "INSERT OR IGNORE INTO inbox (key) VALUES (?) RETURNING seq";
+    return this.store.one<{ seq: number }>(query, key)?.seq;
+  }
+
+  queue(seq: number, event: Exclude<ChatEvent, { kind: "revision" }>): void {
+    const lane = event.kind === "message" ? "turn" : "quick";
+    const query = "UPDATE inbox SET lane = ?, event = ? WHERE seq = ?";
+    this.store.run(query, lane, JSON.stringify(event), seq);
+  }
+
+  finish(seq: number): void {
+    this.store.run("UPDATE inbox SET lane = NULL, event = NULL WHERE seq = ?", seq);
+  }
+
+  /** Oldest first. */
+  waiting<Lane extends keyof Lanes>(lane: Lane, limit = -1): Waiting<Lanes[Lane]>[] {
+    const query = "SELECT seq, event FROM inbox WHERE lane = ? ORDER BY seq LIMIT ?";
+    const rows = this.store.all<{ seq: number; event: string }>(query, lane, limit);
+    return rows.map(({ seq, event }) => ({ ...JSON.parse(event), seq }));
+  }
+
+  /** The number of the lane's oldest event. */
+  head(lane: keyof Lanes): number | undefined {
+    const query = "SELECT seq FROM inbox WHERE lane = ? ORDER BY seq LIMIT 1";
+    return this.store.one<{ seq: number }>(query, lane)?.seq;
+  }
+
+  get size(): number {
+    const query = "SELECT count(*) AS size FROM inbox WHERE lane IS NOT NULL";
+    return this.store.one<{ size: number }>(query)?.size ?? 0;
+  }
+}

@@ -1,0 +1,70 @@
+import { DurableObject } from "cloudflare:workers";
+import type { ChatEvent } from "../../core/delivery.ts";
+import { within } from "../../core/time/wait.ts";
+import type { Env } from "../env.ts";
+import { Answerer } from "./answerer.ts";
+import { Clerk } from "./clerk.ts";
+import { takeIn } from "./intake.ts";
+import type { SentMessage } from "./outbox.ts";
+import { Parts } from "./parts.ts";
+
+export interface Feed {
+  items: SentMessage[];
+  /** The `after` for the next call. */
+  cursor: number;
+  /** Whether more replies are on their way. */
+  busy: boolean;
+}
+
+/** One conversation: inbox, then turn, then outbox. */
+export class ChatObject extends DurableObject<Env> {
+  readonly #parts = new Parts(this.ctx, this.env);
+
+  constructor(state: DurableObjectState, env: Env) {
+    super(state, env);
+    const parts = this.#parts;
+    const { outbox, reports } = parts;
+    parts.scheduler.add({
+      clerk: new Clerk(parts),
+      answerer: new Answerer(parts),
+      outbox,
+      reports,
+    });
+  }
+
+  /** When this resolves, the events and an alarm to see them through are on disk. */
+  accept(events: ChatEvent[]): void {
+    const parts = this.#parts;
+    parts.store.atomically(() => takeIn(parts, events));
+    parts.scheduler.wake();
+  }
+
+  override alarm(): Promise<void> {
+    return this.#parts.scheduler.alarm();
+  }
+
+  /** Replies for a terminal. Without `after`, those that no terminal has been given yet. */
+  async feed(after: number | undefined, waitMs: number): Promise<Feed> {
+    const { outbox, scheduler, store } = this.#parts;
+    const shown = store.kv.get<number>("shown") ?? 0;
+    const from = after ?? shown;
+    const deadline = Date.now() + waitMs;
+    let wasBusy = false;
+    for (;;) {
+      const items = outbox.sentAfter(from);
+      const busy = this.#isBusy();
+      if (items.length > 0 || (wasBusy && !busy) || Date.now() >= deadline) {
+        const cursor = items.at(-1)?.seq ?? from;
+        if (items.length > 0 && cursor > shown) store.kv.put("shown", cursor);
+        return { items, cursor, busy };
+      }
+      wasBusy = busy;
+      await within(deadline - Date.now(), scheduler.changed);
+    }
+  }
+
+  #isBusy(): boolean {
+    const { inbox, turns, outbox } = this.#parts;
+    return inbox.size > 0 || turns.hasWork || outbox.due() !== undefined;
+  }
+}

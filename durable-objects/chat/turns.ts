@@ -1,0 +1,223 @@
+import type { Quote } from "../../core/channel.ts";
+import type { MessageEvent } from "../../core/delivery.ts";
+import { type Actor, admins } from "../../core/policy/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { hasChanged } from "../../core/turn/entries.ts";
+import type { Store } from "../../features/store.ts";
+import type { Inbox, Waiting } from "./inbox.ts";
+import type { Located, Transcript, TurnKey } from "./transcript.ts";
+
+/** So that someone who keeps typing is still answered. */
+const MAX_RESTARTS = 3;
+/** A long backlog is one turn, unless it would fill a model's context. */
+const MAX_TURN_CHARACTERS = 100_000;
+const MAX_TURN_MESSAGES = 500;
+
+/** The turn in progress. It is stored, so that it outlives the object. */
+export interface OpenTurn extends TurnKey {
+  speaker: string;
+  /** In a group, the question that the reply quotes. */
+  quote?: Quote;
+  restarts: number;
+  /** How often it has been taken up since it last made progress. */
+  attempts: number;
+}
+
+/** Which messages make up which turn, and everything that begins, restarts or ends one. */
+export class Turns {
+  #attempt = new AbortController();
+  /** Whether the present attempt has reached the model, so that a restart wastes a call. */
+  #hasAsked = false;
+
+  constructor(
+    private readonly store: Store,
+    private readonly inbox: Inbox,
+    private readonly transcript: Transcript,
+  ) {}
+
+  get open(): OpenTurn | undefined {
+    return this.store.kv.get<OpenTurn>("turn");
+  }
+
+  get hasWork(): boolean {
+    const next = this.inbox.head("turn");
+    return this.open !== undefined || (next !== undefined && next < this.#nextCommand());
+  }
+
+  save(turn: OpenTurn): void {
+    this.store.kv.put("turn", turn);
+  }
+
+  /** The signal aborts when the turn is stopped, or must start again. */
+  startAttempt(): AbortSignal {
+    this.#attempt = new AbortController();
+    this.#hasAsked = false;
+    return this.#attempt.signal;
+  }
+
+  noteAsking(): void {
+    this.#hasAsked = true;
+  }
+
+  close(): void {
+    this.store.kv.delete("turn");
+  }
+
+  /** Moves waiting messages to the transcript, up to and including the next turn's. */
+  begin(): OpenTurn | undefined {
+    const waiting = this.#takeable();
+    for (const [index, message] of waiting.entries()) {
+      if (!message.wantsAnswer) {
+        this.#take(message.seq, message);
+        continue;
+      }
+      const { seq: id, agent, speaker } = message;
+      const turn = { id, agent, speaker: speaker.id, restarts: 0, attempts: 0 };
+      this.#extend(turn, this.#continuing(turn, waiting.slice(index), 0));
+      return this.open;
+    }
+    return undefined;
+  }
+
+  /** Restarts the open turn with its speaker's new messages, if nothing was said or done yet. */
+  absorb(): void {
+    const turn = this.open;
+    if (!turn || (this.#hasAsked && turn.restarts >= MAX_RESTARTS)) return;
+    const entries = this.transcript.of(turn.id);
+    if (entries.some(({ kind }) => kind === "step") || entries.length >= MAX_TURN_MESSAGES) return;
+    const characters = entries.reduce((sum, { entry }) => sum + entry.text.length, 0);
+    const messages = this.#continuing(turn, this.#takeable(), characters);
+    if (messages.length > 0) this.#extend(this.#restarted(turn), messages);
+  }
+
+  /** Has the open turn take a changed message into account. False if it is too late for that. */
+  reconsider(message: Located, isDeleted: boolean): boolean {
+    const turn = this.open;
+    if (turn?.id !== message.turn || message.kind !== "said") return false;
+    const entries = this.transcript.of(turn.id);
+    if (entries.some(({ kind }) => kind === "step")) return false;
+    if (!isDeleted) {
+      if (this.#hasAsked && turn.restarts >= MAX_RESTARTS) return false;
+      this.save(this.#restarted(turn));
+      return true;
+    }
+    this.transcript.remove(message.seq);
+    this.#attempt.abort();
+    if (entries.filter(({ kind }) => kind === "said").length === 1) this.close();
+    return true;
+  }
+
+  /** Stops the actor's turn, and leaves unanswered what they sent before inbox event `seq`. */
+  stop(actor: Actor, seq: number): boolean {
+    const mayStop = (speaker: string): boolean => isOwnedBy(actor, speaker);
+    const waiting = this.inbox
+      .waiting("turn")
+      .filter((it) => it.seq < seq && it.wantsAnswer && mayStop(it.speaker.id));
+    for (const message of waiting)
+      this.inbox.queue(message.seq, { ...message, wantsAnswer: false });
+
+    const turn = this.open;
+    if (!turn || !mayStop(turn.speaker)) return waiting.length > 0;
+    this.#attempt.abort();
+    this.close();
+    return true;
+  }
+
+  /** Opens the last turn again without its answer. Its tools' results stay, so none runs twice. */
+  retry(actor: Actor): void {
+    const asked = this.#lastOf(actor, "retry");
+    if (actor.audience === "group" && asked.person !== actor.person.id) {
+      throw new Refusal("forbidden", "The last question was someone else's.");
+    }
+    const answer = this.transcript.of(asked.turn).findLast(({ kind }) => kind === "step");
+    if (answer?.entry.role === "assistant" && answer.entry.calls.length === 0) {
+      this.transcript.remove(answer.seq);
+    }
+    this.transcript.reopen(asked);
+    this.save({
+      id: asked.turn,
+      agent: asked.agent,
+      speaker: actor.person.id,
+      restarts: 0,
+      attempts: 0,
+    });
+  }
+
+  undo(actor: Actor): { hasChanged: boolean } {
+    const exchange = this.transcript.of(this.#lastOf(actor, "undo").turn);
+    for (const { seq, kind } of exchange) if (kind !== "aside") this.transcript.remove(seq);
+    return { hasChanged: hasChanged(exchange.map(({ entry }) => entry)) };
+  }
+
+  #lastOf(actor: Actor, verb: string): Located {
+    if (this.hasWork)
+      throw new Refusal("conflict", "I'm still working on a reply. Send /stop first.");
+    const asked = this.transcript.lastAsked();
+    if (!asked || asked.agent !== actor.agent?.id) {
+      throw new Refusal("not_found", `There is nothing to ${verb}.`);
+    }
+    if (!isOwnedBy(actor, asked.person)) {
+      throw new Refusal("forbidden", "The last question was someone else's.");
+    }
+    return asked;
+  }
+
+  #restarted(turn: OpenTurn): OpenTurn {
+    if (!this.#hasAsked) return turn;
+    this.#hasAsked = false;
+    this.#attempt.abort();
+    return { ...turn, restarts: turn.restarts + 1, attempts: 0 };
+  }
+
+  /** A message that follows a command waits for it, since `/new` decides what it may see. */
+  #takeable(): Waiting<MessageEvent>[] {
+    const command = this.#nextCommand();
+    return this.inbox.waiting("turn", MAX_TURN_MESSAGES).filter(({ seq }) => seq < command);
+  }
+
+  #nextCommand(): number {
+    return this.inbox.head("quick") ?? Infinity;
+  }
+
+  /** The leading messages that belong in the turn: its speaker's, and any asides between them. */
+  #continuing(
+    turn: OpenTurn,
+    waiting: Waiting<MessageEvent>[],
+    used: number,
+  ): Waiting<MessageEvent>[] {
+    const floor = this.transcript.floorOf(turn.id);
+    let [count, characters] = [0, used];
+    for (const [index, { seq, agent, speaker, wantsAnswer, text }] of waiting.entries()) {
+      characters += text.length;
+      const isOthers = agent !== turn.agent || (wantsAnswer && speaker.id !== turn.speaker);
+      const isFull = characters > MAX_TURN_CHARACTERS && seq !== turn.id;
+      if (isOthers || isFull || this.transcript.floorOf(seq) !== floor) break;
+      if (wantsAnswer) count = index + 1;
+    }
+    return waiting.slice(0, count);
+  }
+
+  #extend(turn: OpenTurn, messages: Waiting<MessageEvent>[]): void {
+    for (const message of messages) this.#take(turn.id, message);
+    const last = messages.at(-1);
+    this.save({ ...turn, quote: last && quoteOf(last) });
+  }
+
+  #take(turn: number, message: Waiting<MessageEvent>): void {
+    this.transcript.addMessage(turn, message);
+    this.inbox.finish(message.seq);
+  }
+}
+
+/** In a group, a reply quotes what it answers. */
+export function quoteOf(
+  event: Pick<MessageEvent, "isInGroup" | "ref" | "speaker" | "text">,
+): Quote | undefined {
+  const { isInGroup, ref, speaker, text } = event;
+  const excerpt = text.slice(0, 300).toWellFormed();
+  return isInGroup ? { ref, sender: speaker.address, text: excerpt } : undefined;
+}
+
+function isOwnedBy(actor: Actor, speaker: string | null): boolean {
+  return actor.audience === "person" || actor.person.id === speaker || admins(actor);
+}

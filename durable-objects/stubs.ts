@@ -1,0 +1,29 @@
+/** How to reach each object. A stub that has thrown stays broken, so make one for each use. */
+import type { DurableObject } from "cloudflare:workers";
+import type { Remote } from "../core/remote.ts";
+import type { ChatObject } from "./chat/object.ts";
+import type { Env } from "./env.ts";
+import type { TimetableObject } from "./timetable.ts";
+import type { WorkspaceObject } from "./workspace/object.ts";
+
+type Stub<Object> = Remote<Omit<Object, keyof DurableObject>>;
+
+export type WorkspaceStub = Stub<WorkspaceObject>;
+
+export function workspaceAt(env: Env, id: string): WorkspaceStub {
+  return env.WORKSPACE.getByName(id) as unknown as WorkspaceStub;
+}
+
+export function chatAt(env: Env, workspace: string, chat: string): Stub<ChatObject> {
+  return env.CHAT.getByName(`${workspace}/${chat}`) as unknown as Stub<ChatObject>;
+}
+
+export function timetableAt(env: Env): Stub<TimetableObject> {
+  return env.TIMETABLE.getByName("timetable") as unknown as Stub<TimetableObject>;
+}
+
+/** The parts of the name that an object was reached by. */
+export function nameOf({ id }: DurableObjectState): string[] {
+  if (!id.name) throw new Error("Objects are reached by name");
+  return id.name.split("/");
+}

@@ -1,0 +1,76 @@
+import { Channels } from "../../channels/index.ts";
+import type { ChatEvent } from "../../core/delivery.ts";
+import { Alerts } from "../../features/alerts/alerts.ts";
+import { Budget } from "../../features/budget/budget.ts";
+import { Access } from "../../features/chats/access.ts";
+import { Directory } from "../../features/chats/directory.ts";
+import { Connections } from "../../features/connections/connections.ts";
+import { Links } from "../../features/connections/links.ts";
+import { Decisions } from "../../features/decisions/decisions.ts";
+import { Models } from "../../features/models/models.ts";
+import { Allowlist } from "../../features/people/allowlist.ts";
+import { People } from "../../features/people/people.ts";
+import { Settings } from "../../features/settings/settings.ts";
+import { Store } from "../../features/store.ts";
+import { Tokens } from "../../features/tokens/tokens.ts";
+import { Profile } from "../../features/workspaces/profile.ts";
+import { MIGRATIONS } from "../../migrations/index.ts";
+import type { Env } from "../env.ts";
+import { Scheduler } from "../scheduler.ts";
+import { chatAt, nameOf } from "../stubs.ts";
+
+/** A workspace's stores, wired together. */
+export class Parts {
+  readonly id: string;
+  readonly store: Store;
+  readonly scheduler: Scheduler;
+  readonly channels: Channels;
+  readonly settings: Settings;
+  readonly people: People;
+  readonly directory: Directory;
+  readonly decisions: Decisions;
+  readonly links: Links;
+  readonly alerts: Alerts;
+  readonly connections: Connections;
+  readonly access: Access;
+  readonly allowlist: Allowlist;
+  readonly tokens: Tokens;
+  readonly profile: Profile;
+  readonly models: Models;
+  readonly budget: Budget;
+
+  constructor(
+    state: DurableObjectState,
+    readonly config: Env,
+  ) {
+    const [id = ""] = nameOf(state);
+    const store = new Store(state.storage, MIGRATIONS.workspace);
+    this.id = id;
+    this.store = store;
+    this.scheduler = new Scheduler(state.storage);
+    this.channels = Channels.for(config);
+    this.settings = new Settings(id, store, config, {
+      onChange: () => this.scheduler.wake(),
+      onReload: () => this.links.review(),
+    });
+    this.people = new People(store);
+    this.directory = new Directory(store);
+    this.decisions = new Decisions(store);
+    this.links = new Links(store, this.settings, this.channels, config);
+    this.alerts = new Alerts(this);
+    this.connections = new Connections(this);
+    this.access = new Access(this);
+    this.allowlist = new Allowlist(this);
+    this.tokens = new Tokens(this.settings, this.people, this.access);
+    this.profile = new Profile(this.settings, this.people);
+    this.models = new Models(this.settings);
+    this.budget = new Budget(store, this.settings);
+    const { settings, links, allowlist, alerts } = this;
+    this.scheduler.add({ settings, links, allowlist, alerts });
+  }
+
+  /** Only a chore calls this, so that no request to the workspace ever waits on a chat. */
+  deliver(chat: string, event: ChatEvent): Promise<void> {
+    return chatAt(this.config, this.id, chat).accept([event]);
+  }
+}

@@ -1,0 +1,167 @@
+import { RpcTarget } from "cloudflare:workers";
+import type { Channels } from "../../channels/index.ts";
+import { TERMINAL } from "../../channels/terminal/index.ts";
+import type { Route } from "../../core/channel.ts";
+import type { Clearance } from "../../core/delivery.ts";
+import type { Person, Role } from "../../core/policy/actor.ts";
+import { accessOf, chatRefusal, type Situation } from "../../core/policy/admission.ts";
+import type { Connection, Connections } from "../connections/connections.ts";
+import { OWNER, type People, type PersonRecord } from "../people/people.ts";
+import type { Copy, Settings } from "../settings/settings.ts";
+import type { ChatRecord, Directory } from "./directory.ts";
+
+/** The id of the personal assistant, which serves every chat that has no other binding. */
+export const ASSISTANT = "assistant";
+
+interface Parts {
+  settings: Settings;
+  channels: Channels;
+  people: People;
+  directory: Directory;
+  connections: Connections;
+}
+
+type Place = Pick<ChatRecord, "kind" | "address" | "allowed" | "parent">;
+
+/** Who is heard in a chat and how it is reached, by the settings as they are now. */
+export class Access extends RpcTarget {
+  constructor(private readonly parts: Parts) {
+    super();
+  }
+
+  clear(chatId: string, personId?: string): Clearance {
+    const { settings, directory, connections, people } = this.parts;
+    const chat = directory.get(chatId);
+    const connection = chat && connections.find(chat.connection);
+    if (!chat || !connection) return {};
+    const situation = this.situation(connection, chat);
+    if (!this.#isOpen(chat, situation)) return {};
+
+    const route = this.#route(connection, chat, situation);
+    const speaker = personId === undefined ? undefined : people.get(personId);
+    const access = speaker && accessOf({ ...situation, standing: speaker.standing });
+    if (!speaker || !access || "refusal" in access) return { route };
+    const { id, name } = this.agentOf(chat);
+    const person = this.person(speaker, access.role);
+    const { audience } = situation;
+    const actor = {
+      workspace: settings.workspace,
+      person,
+      audience,
+      agent: { id, name },
+      chat: chatId,
+    };
+    return { route, actor };
+  }
+
+  /** Clears a command, and counts it against the speaker's rate. */
+  clearPaced(chat: string, person: string): Clearance & { waitMs: number } {
+    return { ...this.clear(chat, person), waitMs: this.parts.people.pace(person) };
+  }
+
+  situation(connection: Connection, chat: Place): Omit<Situation, "standing"> {
+    const isLinkedAccount = chat.kind === "self" && connection.self?.includes(chat.address);
+    return {
+      rules: connection,
+      audience: chat.kind === "group" ? "group" : "person",
+      isSelfChat: Boolean(isLinkedAccount) && this.isOwnersAccount(connection),
+      isAllowedGroup: Boolean(chat.allowed || this.parts.directory.get(chat.parent)?.allowed),
+    };
+  }
+
+  /** Whether the assistant speaks from the owner's own account, rather than from one of its own. */
+  isOwnersAccount({ mode, channel, self = [], wasSelfChat }: Connection): boolean {
+    if (mode === "self-chat") return true;
+    const owners = this.#ownersAddresses(channel);
+    return owners.length > 0 ? owners.some((address) => self.includes(address)) : wasSelfChat;
+  }
+
+  agentOf(chat: ChatRecord | undefined): Copy["agents"][number] {
+    const { directory, settings } = this.parts;
+    const id = chat?.agent ?? directory.get(chat?.parent)?.agent ?? ASSISTANT;
+    const agent = settings.current.agents.find((it) => it.id === id);
+    if (!agent) throw new Error("A chat is bound to an agent that does not exist");
+    return agent;
+  }
+
+  person({ id, name, timezone }: PersonRecord, role: Role): Person {
+    const zone = timezone ?? this.parts.settings.current.workspace.timezone;
+    return { id, name: name ?? "someone", role, timezone: zone };
+  }
+
+  terminalOf(person: string): string {
+    return this.parts.directory.ensure([person], { connection: TERMINAL, kind: "person", person })
+      .id;
+  }
+
+  /** Where the owner will see a message: a chat that works now, or else the terminal. */
+  ownersChat(): string {
+    const { directory, connections } = this.parts;
+    const online = connections.all().filter(({ state }) => state === "connected");
+    const isOpen = ({ id }: ChatRecord): boolean => this.clear(id).route !== undefined;
+    const used = directory
+      .of(OWNER)
+      .find((chat) => online.some(({ id }) => id === chat.connection) && isOpen(chat));
+    const chat =
+      used ?? online.flatMap((connection) => this.#chatWithOwner(connection)).find(isOpen);
+    return chat?.id ?? this.terminalOf(OWNER);
+  }
+
+  /** For the owner: "Ann (+1 202 555 0142) on WhatsApp". */
+  nameOf(chatId: string): string {
+    const { directory, people, channels } = this.parts;
+    const chat = directory.get(chatId);
+    if (!chat) return "an unknown chat";
+    const { name: channel, title, linking } = channels.of(chat.connection);
+    if (chat.kind === "self") return `your own chat on ${title}`;
+    if (!chat.person) return `the group ${chat.title ?? chat.address} on ${title}`;
+    const addresses = people.addressesOf(chat.person).filter((it) => it.channel === channel);
+    const shown = addresses.map(({ address }) => linking?.display(address)).find(Boolean);
+    const name = people.get(chat.person)?.name;
+    return `${name && shown ? `${name} (${shown})` : (name ?? shown ?? "someone")} on ${title}`;
+  }
+
+  #chatWithOwner(connection: Connection): ChatRecord[] {
+    const isSelf = this.isOwnersAccount(connection);
+    const addresses = (isSelf ? connection.self : this.#ownersAddresses(connection.channel)) ?? [];
+    if (addresses.length === 0) return [];
+    const kind = isSelf ? "self" : "person";
+    return [
+      this.parts.directory.ensure(addresses, { connection: connection.id, kind, person: OWNER }),
+    ];
+  }
+
+  #ownersAddresses(channel: string): string[] {
+    const addresses = this.parts.people.addressesOf(OWNER);
+    return addresses.filter((it) => it.channel === channel).map(({ address }) => address);
+  }
+
+  #isOpen(chat: ChatRecord, situation: Omit<Situation, "standing">): boolean {
+    if (chat.kind === "self") return situation.isSelfChat;
+    if (chat.kind === "group") return !chatRefusal(situation);
+    const { people } = this.parts;
+    const person = chat.person ? people.get(chat.person) : undefined;
+    // An address that the person has given up may be someone else's by now.
+    const { name, linking } = this.parts.channels.of(chat.connection);
+    const isTheirs = !linking || people.peek(name, [chat.address])?.id === person?.id;
+    return !!person && isTheirs && "role" in accessOf({ ...situation, standing: person.standing });
+  }
+
+  #route(
+    connection: Connection,
+    chat: ChatRecord,
+    { audience }: Pick<Situation, "audience">,
+  ): Route {
+    const { settings } = this.parts;
+    return {
+      channel: connection.channel,
+      connection: connection.id,
+      address: chat.address,
+      audience,
+      credential: settings.secretOf(connection.id),
+      relay: connection.relay,
+      signature: this.isOwnersAccount(connection) ? this.agentOf(chat).name : undefined,
+      secrets: settings.secrets,
+    };
+  }
+}

@@ -1,0 +1,115 @@
+import * as z from "zod";
+import { actionsOn } from "../../core/action/action.ts";
+import { wholeList } from "../../core/page.ts";
+import { adminsInPrivate } from "../../core/policy/actor.ts";
+import { MODES, POLICIES } from "../../core/policy/admission.ts";
+import { Refusal } from "../../core/refusal.ts";
+import type { Remote } from "../../core/remote.ts";
+import type { Actor } from "../../core/policy/actor.ts";
+import type { Allowlist } from "../people/allowlist.ts";
+import type { Connections } from "./connections.ts";
+
+const action = actionsOn<{
+  workspace: Remote<{ connections: Connections; allowlist: Allowlist }>;
+}>();
+
+export const BotToken = z
+  .string()
+  .trim()
+  .regex(/^\d+:[\w-]+$/, "A bot token looks like 123456:ABC-DEF, as BotFather gives it.");
+
+const Id = z.strictObject({ id: z.string() });
+
+const Policies = z
+  .strictObject({
+    dmPolicy: z.enum(POLICIES),
+    groupPolicy: z.enum(POLICIES),
+    requireMention: z.boolean(),
+    groupGuests: z.boolean().describe("Hear everyone in an allowed group, as a guest."),
+    allowsEveryone: z.boolean().describe("The allowlist's `*`."),
+    ownerNumber: z.string().max(200).describe("The owner's own phone number or Telegram id."),
+  })
+  .partial();
+
+function requireOwner({ person }: Actor, what: string): void {
+  if (person.role !== "owner") throw new Refusal("forbidden", `Only the owner can ${what}.`);
+}
+
+export const connectionActions = [
+  action({
+    name: "connections_list",
+    description: "List the linked numbers and bots, with their state.",
+    input: z.strictObject({}),
+    allowed: adminsInPrivate,
+    effect: () => "read",
+    idempotent: true,
+    run: async (_, { workspace }) => wholeList(await workspace.connections.list()),
+    route: { method: "GET", path: "/api/connections" },
+  }),
+  action({
+    name: "connection_create",
+    description: "Connect a Telegram bot, or start pairing a WhatsApp number.",
+    input: z.discriminatedUnion("channel", [
+      Policies.extend({ channel: z.literal("whatsapp"), mode: z.enum(MODES) }),
+      Policies.extend({ channel: z.literal("telegram"), token: BotToken }),
+    ]),
+    allowed: adminsInPrivate,
+    effect: () => "consequential",
+    idempotent: false,
+    async run({ channel, ownerNumber: owner, ...settings }, { workspace, actor }) {
+      const { token: credential, ...rules } = { token: undefined, mode: undefined, ...settings };
+      // Whoever holds the linked phone speaks as the owner in self-chat mode.
+      if (owner || rules.mode === "self-chat") requireOwner(actor, "link their own account");
+      if (owner) await workspace.allowlist.check(channel, owner, "owner");
+      const id = await workspace.connections.create(channel, { ...rules, credential });
+      if (owner) await workspace.allowlist.set(id, owner, "owner");
+      return workspace.connections.view(id);
+    },
+    route: { method: "POST", path: "/api/connections" },
+  }),
+  action({
+    name: "connection_update",
+    description: "Change a connection's mode, policies, owner or token. The pairing is kept.",
+    input: Policies.extend({
+      ...Id.shape,
+      mode: z.enum(MODES).optional(),
+      token: BotToken.optional(),
+    }),
+    allowed: adminsInPrivate,
+    effect: () => "consequential",
+    idempotent: true,
+    async run({ id, ownerNumber: owner, token, ...rules }, { workspace, actor }) {
+      if (owner || rules.mode === "self-chat") requireOwner(actor, "link their own account");
+      if (owner) await workspace.allowlist.check(id, owner, "owner");
+      await workspace.connections.update(id, { ...rules, credential: token });
+      if (owner) await workspace.allowlist.set(id, owner, "owner");
+      return workspace.connections.view(id);
+    },
+    route: { method: "PATCH", path: "/api/connections/:id" },
+  }),
+  action({
+    name: "connection_pair",
+    description: "Pair again, or restart a stopped connection. A working session is kept.",
+    input: Id.extend({
+      number: z.string().max(200).optional().describe("The phone's number, to pair by code."),
+    }),
+    allowed: (actor) => adminsInPrivate(actor) && actor.person.role === "owner",
+    effect: () => "consequential",
+    idempotent: true,
+    async run({ id, number }, { workspace }) {
+      await workspace.connections.retry(id, number);
+      return workspace.connections.view(id);
+    },
+    route: { method: "POST", path: "/api/connections/:id/pair" },
+  }),
+  action({
+    name: "connection_remove",
+    description: "Unlink a connection and erase its keys.",
+    input: Id,
+    allowed: adminsInPrivate,
+    effect: () => "consequential",
+    idempotent: true,
+    run: ({ id }, { workspace }) => workspace.connections.remove(id),
+    route: { method: "DELETE", path: "/api/connections/:id" },
+  }),
+];

@@ -1,0 +1,33 @@
+import type { LinkProblem, LinkStatus } from "../../core/wire/host.ts";
+import { stampOf } from "../../core/time/zone.ts";
+
+const PAIR = "run `errand pair`";
+
+const EXPLANATIONS: Record<LinkProblem, string> = {
+  unlinked: `The phone has unlinked this device. To link it again, ${PAIR}.`,
+  replaced:
+    "Another program is using this account's session or token, so this one stepped back. " +
+    `Stop the other one, then ${PAIR}.`,
+  forbidden: "WhatsApp refuses this number, which usually means a ban. Check the phone.",
+  "pairing-failed":
+    `Linking did not finish. To try again, ${PAIR}. If a scanned code never links, the account ` +
+    "may need a passkey step that Errand cannot do. Telegram and `errand chat` work without it.",
+  passkey:
+    "This account needs a passkey step to link, which Errand cannot do. Use another number, " +
+    "Telegram or `errand chat`.",
+  outdated:
+    "WhatsApp rejects this web client's version. Upgrade Errand, or set WHATSAPP_WEB_VERSION to " +
+    "the current one.",
+  restricted:
+    "WhatsApp has restricted this number from starting new chats, so messages to people who " +
+    "have never written to it are not sent. Have them write first.",
+  deaf:
+    "It is connected but messages are not coming through, and restarting did not help. Remove " +
+    `it under Linked devices on the phone, then ${PAIR}.`,
+  unreachable: "The service cannot be reached. Errand keeps trying; check the network or proxy.",
+  "bad-token": "The bot token was refused. Get a new one from BotFather.",
+};
+
+export function explain({ code, until }: NonNullable<LinkStatus["problem"]>, zone: string): string {
+  return EXPLANATIONS[code] + (until ? ` This lasts until ${stampOf(until, zone)}.` : "");
+}

@@ -1,0 +1,127 @@
+import * as z from "zod";
+import { type Action, actionsOn, inReach } from "../../core/action/action.ts";
+import { type Actor, admins, anyone } from "../../core/policy/actor.ts";
+import type { Remote } from "../../core/remote.ts";
+import { escapeMarkdown } from "../../core/reply/escape.ts";
+import type { Connections, ConnectionView } from "../connections/connections.ts";
+import type { Profile } from "../workspaces/profile.ts";
+
+export interface ChatState {
+  isWorking: boolean;
+  /** Replies of the past week that are not known to have arrived. */
+  unsent: { queued: number; failed: number; unknown: number };
+}
+
+/** What a command can do to its chat's conversation. */
+export interface Conversation {
+  reset(): void;
+  /** False if nothing of the actor's was under way. */
+  stop(actor: Actor): boolean;
+  retry(actor: Actor): void;
+  undo(actor: Actor): { hasChanged: boolean };
+  state(): ChatState;
+}
+
+const action = actionsOn<{
+  conversation: Conversation;
+  /** Every action that a chat offers. */
+  actions: Action<never>[];
+  workspace: Remote<{ profile: Profile; connections: Connections }>;
+}>();
+
+const plain = { input: z.strictObject({}), allowed: anyone, idempotent: true };
+
+export const conversationActions = [
+  action({
+    ...plain,
+    name: "help",
+    description: "List the commands that the speaker may use.",
+    effect: () => "read",
+    run: (_, { actions, actor }) =>
+      inReach(actions, actor)
+        .flatMap(({ commands = [] }) => commands)
+        .flatMap(({ name, usage, help }) =>
+          help ? `/${name}${usage ? ` ${usage}` : ""}: ${help}` : [],
+        ),
+    say: (lines, { agent }) =>
+      escapeMarkdown(
+        `I'm ${agent?.name}. Just write to me, or use a command:\n\n${lines.join("\n")}`,
+      ),
+    commands: [{ name: "help", help: "Show this list" }, { name: "start" }],
+  }),
+  action({
+    ...plain,
+    name: "conversation_new",
+    description: "Start a new conversation.",
+    effect: () => "contained",
+    run: (_, { conversation }) => conversation.reset(),
+    say: () => "Started a new conversation.",
+    commands: [{ name: "new", help: "Start a new conversation" }],
+  }),
+  action({
+    ...plain,
+    name: "conversation_stop",
+    description: "Stop the reply that is being worked on.",
+    effect: () => "contained",
+    run: (_, { conversation, actor }) => conversation.stop(actor),
+    say: (hasStopped) => (hasStopped ? "Stopped." : "There is nothing of yours to stop."),
+    commands: [{ name: "stop", help: "Stop the reply in progress" }],
+  }),
+  action({
+    ...plain,
+    name: "conversation_retry",
+    description: "Answer the last message again, without repeating what its tools did.",
+    effect: () => "contained",
+    run: (_, { conversation, actor }) => conversation.retry(actor),
+    commands: [{ name: "retry", help: "Answer your last message again" }],
+  }),
+  action({
+    ...plain,
+    name: "conversation_undo",
+    description: "Take the last exchange out of the conversation.",
+    effect: () => "contained",
+    run: (_, { conversation, actor }) => conversation.undo(actor),
+    say: ({ hasChanged }) =>
+      `I've forgotten our last exchange.${hasChanged ? " What I did in it stays done." : ""}`,
+    commands: [{ name: "undo", help: "Forget the last exchange" }],
+  }),
+  action({
+    ...plain,
+    name: "chat_status",
+    description: "Show whether this chat and its connections are working.",
+    effect: () => "read",
+    async run(_, { conversation, workspace, actor }) {
+      const lines = describeChat(conversation.state(), actor);
+      if (!admins(actor) || actor.audience === "group") return lines;
+      const { model } = await workspace.profile.view();
+      const connections = await workspace.connections.list();
+      return [...lines, `Model: ${model ?? "none is set"}`, ...connections.map(describeConnection)];
+    },
+    say: (lines) => escapeMarkdown(lines.join("\n")),
+    commands: [{ name: "status", help: "Show how things stand" }],
+  }),
+];
+
+function describeChat({ isWorking, unsent }: ChatState, { agent, person }: Actor): string[] {
+  const counts = Object.entries(unsent).filter(([, count]) => count > 0);
+  const replies = counts.map(([state, count]) => `${count} ${state}`).join(", ");
+  return [
+    `${agent?.name} is ${isWorking ? "working on a reply" : "ready"}.`,
+    `You: ${person.role}, ${person.timezone}`,
+    ...(replies ? [`Replies not confirmed this week: ${replies}`] : []),
+  ];
+}
+
+function describeConnection({ channel, account, state, problem, outages }: ConnectionView): string {
+  const last = outages.at(-1);
+  const minutes = (ms: number): number => Math.max(1, Math.round(ms / 60_000));
+  const outage =
+    last &&
+    `Last outage: ${minutes(last.to - last.from)} min, ended ${minutes(Date.now() - last.to)} min ago.`;
+  const parts = [
+    `${[channel, account].filter(Boolean).join(" ")}: ${state}.`,
+    problem?.message,
+    outage,
+  ];
+  return parts.filter(Boolean).join(" ");
+}

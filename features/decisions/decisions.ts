@@ -1,0 +1,57 @@
+import { RpcTarget } from "cloudflare:workers";
+import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
+import { type Reason, REASONS } from "../../core/policy/admission.ts";
+import type { Store } from "../store.ts";
+
+const KEPT = 5000;
+
+export interface Decision {
+  at: number;
+  connection: string;
+  /** The addresses of the chat and the sender. Nothing that was written is kept. */
+  chat: string;
+  sender?: string;
+  reason: Reason;
+}
+
+export interface DecisionView extends Decision {
+  seq: number;
+  explanation: string;
+}
+
+/** The latest verdicts, so that "why didn't it answer?" has an answer. */
+export class Decisions extends RpcTarget {
+  constructor(private readonly store: Store) {
+    super();
+  }
+
+  /** A repeat of `event` leaves the log as it is. */
+  record(event: string, { at, connection, chat, sender, reason }: Decision): void {
+    const added = this.store.one<{ seq: number }>(
+      `INSERT OR IGNORE INTO decisions (event, at, connection, chat, sender, reason)
+       VALUES (?, ?, ?, ?, ?, ?) RETURNING seq`,
+      `${connection}/${chat}/${event}`,
+      at,
+      connection,
+      chat,
+      sender,
+      reason,
+    );
+    if (added && added.seq > KEPT) {
+      this.store.run("DELETE FROM decisions WHERE seq <= ?", added.seq - KEPT);
+    }
+  }
+
+  list({ cursor, limit }: PageQuery): Page<DecisionView> {
+    const rows = this.store.all<Decision & { seq: number }>(
+      `SELECT seq, at, connection, chat, sender, reason FROM decisions
+       WHERE seq < ? ORDER BY seq DESC LIMIT ?`,
+      cursor ?? Number.MAX_SAFE_INTEGER,
+      limit + 1,
+    );
+    return pageOf(
+      rows.map((row) => ({ ...row, explanation: REASONS[row.reason] })),
+      limit,
+    );
+  }
+}

@@ -1,0 +1,29 @@
+/** Every feature's actions. A new feature adds its own to one of these lists. */
+import { connectionActions } from "./connections/actions.ts";
+import { conversationActions } from "./conversation/actions.ts";
+import { decisionActions } from "./decisions/actions.ts";
+import { healthActions } from "./health/actions.ts";
+import { modelActions } from "./models/actions.ts";
+import { peopleActions } from "./people/actions.ts";
+import { tokenActions } from "./tokens/actions.ts";
+import { workspaceActions } from "./workspaces/actions.ts";
+
+/** These need no chat, so the API serves those that have a route. */
+export const WORKSPACE_ACTIONS = [
+  ...workspaceActions,
+  ...connectionActions,
+  ...peopleActions,
+  ...modelActions,
+  ...tokenActions,
+  ...decisionActions,
+  ...healthActions,
+];
+
+const ALL_ACTIONS = [...conversationActions, ...WORKSPACE_ACTIONS];
+
+/** What can be asked for in a chat, by a command or by the model. */
+export const CHAT_ACTIONS = ALL_ACTIONS.filter(({ commands, tool }) => commands ?? tool);
+
+export const COMMAND_NAMES = new Set(
+  CHAT_ACTIONS.flatMap(({ commands = [] }) => commands.map(({ name }) => name)),
+);

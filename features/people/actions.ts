@@ -1,0 +1,52 @@
+import * as z from "zod";
+import { type Action, actionsOn } from "../../core/action/action.ts";
+import { PageQuery } from "../../core/page.ts";
+import { admins, adminsInPrivate } from "../../core/policy/actor.ts";
+import type { Remote } from "../../core/remote.ts";
+import { escapeMarkdown } from "../../core/reply/escape.ts";
+import type { Connections } from "../connections/connections.ts";
+import type { Allowlist, Listing } from "./allowlist.ts";
+
+interface Services {
+  workspace: Remote<{ allowlist: Allowlist; connections: Connections }>;
+}
+
+const action = actionsOn<Services>();
+
+const Entries = z.strictObject({
+  entries: z.string().max(500_000).describe("Numbers, ids or groups, as people type them."),
+  connection: z.string().optional().describe("By default this chat's, or the only one."),
+});
+
+function listing(verb: string, past: string, standing: Listing, help: string): Action<Services> {
+  return action({
+    name: `people_${verb}`,
+    description: help,
+    input: Entries,
+    allowed: admins,
+    effect: () => "consequential",
+    idempotent: true,
+    async run({ entries, connection }, { workspace, actor }) {
+      const id = connection ?? (await workspace.connections.meantIn(actor.chat));
+      return { entries: await workspace.allowlist.set(id, entries, standing) };
+    },
+    say: ({ entries }) => `${past} ${escapeMarkdown(entries.join(", "))}.`,
+    commands: [{ name: verb, usage: "NUMBER", help, parse: (entries) => ({ entries }) }],
+    route: { method: "POST", path: `/api/people/${verb}` },
+  });
+}
+
+export const peopleActions = [
+  listing("allow", "Allowed", "member", "Let someone talk to the assistant"),
+  listing("block", "Blocked", "blocked", "Stop someone from being heard"),
+  action({
+    name: "people_list",
+    description: "List the people that the workspace knows, newest first.",
+    input: PageQuery,
+    allowed: adminsInPrivate,
+    effect: () => "read",
+    idempotent: true,
+    run: (page, { workspace }) => workspace.allowlist.people(page),
+    route: { method: "GET", path: "/api/people" },
+  }),
+];

@@ -1,0 +1,35 @@
+-- A handled event keeps only its key, so that a repeat is recognised however late it comes.
+CREATE TABLE inbox (
+  seq INTEGER PRIMARY KEY,
+  key TEXT NOT NULL UNIQUE,
+  lane TEXT,
+  event TEXT
+);
+CREATE INDEX inbox_waiting ON inbox (lane, seq) WHERE lane IS NOT NULL;
+
+-- `turn` is the inbox number of the event that began the turn. It never falls as `seq` rises.
+CREATE TABLE transcript (
+  seq INTEGER PRIMARY KEY,
+  turn INTEGER NOT NULL,
+  agent TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  person TEXT,
+  ref TEXT,
+  at INTEGER NOT NULL,
+  text TEXT NOT NULL,
+  details TEXT NOT NULL
+);
+
+-- `due` is null once no further attempt will be made.
+CREATE TABLE outbox (
+  seq INTEGER PRIMARY KEY,
+  message TEXT NOT NULL,
+  state TEXT NOT NULL,
+  doubts INTEGER NOT NULL DEFAULT 0,
+  ref TEXT,
+  at INTEGER NOT NULL,
+  due INTEGER
+);
+CREATE INDEX outbox_waiting ON outbox (seq) WHERE due IS NOT NULL;
+
+CREATE TABLE reports (seq INTEGER PRIMARY KEY, report TEXT NOT NULL);

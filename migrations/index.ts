@@ -1,0 +1,12 @@
+/** Each store's migrations, in order. A store's format version is how many it has run. */
+import chatStart from "./chat/0001_start.sql";
+import postgresStart from "./postgres/0000_start.sql";
+import timetableStart from "./timetable/0001_start.sql";
+import workspaceStart from "./workspace/0001_start.sql";
+
+export const MIGRATIONS = {
+  chat: [chatStart],
+  postgres: [postgresStart],
+  timetable: [timetableStart],
+  workspace: [workspaceStart],
+};

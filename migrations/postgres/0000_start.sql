@@ -1,0 +1,57 @@
+CREATE TABLE "agents" (
+	"workspace" text NOT NULL,
+	"id" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"name" text NOT NULL,
+	"instructions" text NOT NULL,
+	CONSTRAINT "agents_workspace_id_pk" PRIMARY KEY("workspace","id")
+);
+--> statement-breakpoint
+CREATE TABLE "connections" (
+	"workspace" text NOT NULL,
+	"id" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"channel" text NOT NULL,
+	"mode" text NOT NULL,
+	"dm_policy" text DEFAULT 'allowlist' NOT NULL,
+	"group_policy" text DEFAULT 'allowlist' NOT NULL,
+	"require_mention" boolean DEFAULT true NOT NULL,
+	"allows_everyone" boolean DEFAULT false NOT NULL,
+	"group_guests" boolean DEFAULT false NOT NULL,
+	"sealed" text,
+	CONSTRAINT "connections_workspace_id_pk" PRIMARY KEY("workspace","id")
+);
+--> statement-breakpoint
+CREATE TABLE "providers" (
+	"workspace" text NOT NULL,
+	"id" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"base_url" text NOT NULL,
+	"kind" text,
+	"sealed" text,
+	CONSTRAINT "providers_workspace_id_pk" PRIMARY KEY("workspace","id")
+);
+--> statement-breakpoint
+CREATE TABLE "tokens" (
+	"workspace" text NOT NULL,
+	"id" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"name" text NOT NULL,
+	"person" text NOT NULL,
+	"hash" text NOT NULL,
+	CONSTRAINT "tokens_workspace_id_pk" PRIMARY KEY("workspace","id")
+);
+--> statement-breakpoint
+CREATE TABLE "workspaces" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"timezone" text NOT NULL,
+	"daily_tokens" bigint NOT NULL,
+	"models" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"seeded" jsonb DEFAULT '{}'::jsonb NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE "agents" ADD CONSTRAINT "agents_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "connections" ADD CONSTRAINT "connections_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "providers" ADD CONSTRAINT "providers_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "tokens" ADD CONSTRAINT "tokens_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;

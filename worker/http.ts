@@ -1,0 +1,55 @@
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { faultOf, log } from "../core/log.ts";
+import { isRefusal, Refusal, type RefusalCode } from "../core/refusal.ts";
+import type { Recipient, Signer } from "../core/wire/signing.ts";
+import type { Env } from "../durable-objects/env.ts";
+
+export interface App {
+  Bindings: Env;
+}
+
+const STATUS: Record<RefusalCode, ContentfulStatusCode> = {
+  invalid: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  gone: 410,
+  too_large: 413,
+  unavailable: 503,
+};
+
+/** Only a refusal's message is shown. Anything else is logged, and the caller learns nothing. */
+export function respondToError(error: Error, context: Context<App>): Response {
+  if (isRefusal(error)) {
+    const { code, message } = error;
+    return context.json({ error: { code, message } }, STATUS[code]);
+  }
+  log("error", "request.failed", faultOf(error));
+  // An object that was restarted or is overloaded says so, and the same request will do later.
+  if ("retryable" in error || "overloaded" in error) {
+    return context.json({ error: { code: "unavailable", message: "Try again shortly." } }, 503);
+  }
+  return context.json({ error: { code: "internal", message: "Something went wrong." } }, 500);
+}
+
+export function parseJson(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    throw new Refusal("invalid", "The body is not valid JSON.");
+  }
+}
+
+/** Resolves with the body of a request that `signer` vouches for. */
+export async function readSigned(
+  { req: request }: Context<App>,
+  signer: Signer,
+  recipient: Recipient,
+): Promise<unknown> {
+  const body = await request.text();
+  const signed = { recipient, path: request.path, body };
+  if (await signer.verify(request.header("authorization"), signed)) return parseJson(body);
+  throw new Refusal("unauthorized", "The signature is missing, wrong or expired.");
+}
