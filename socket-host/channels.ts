@@ -3,4 +3,5 @@ import type { HostChannel } from "./channel.ts";
 /** Each channel's code is loaded when its first connection opens. */
 export const CHANNELS = new Map<string, () => Promise<{ channel: HostChannel }>>([
   ["telegram", () => import("./telegram/index.ts")],
+  ["whatsapp", () => import("./whatsapp/index.ts")],
 ]);

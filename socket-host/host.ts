@@ -35,13 +35,16 @@ export async function startHost(config: Config): Promise<Host> {
   connections.resume();
 
   const markAlive = (): void => database.setFact("aliveAt", Date.now());
+  const prune = (): void => {
+    gate.prune();
+    connections.prune();
+  };
   const chores = [
     setInterval(markAlive, timings.heartbeat),
     setInterval(() => database.scrub(), timings.scrub),
-    setInterval(() => {
-      gate.prune();
-      connections.prune();
-    }, timings.prune),
+    setInterval(prune, timings.prune),
+    // For a host that never runs long enough to reach the interval.
+    setTimeout(prune, timings.heartbeat),
   ];
 
   return {

@@ -17,10 +17,12 @@ process.on("uncaughtException", (error) => {
   log("error", "host.crashed", faultOf(error));
   process.exit(1);
 });
-// Baileys leaves promises behind that reject when their socket closes.
+// Baileys leaves promises unwatched, and one number's fault must not end the others' sockets. A
+// failing disk is different: a new process starts again from what was saved.
 process.on("unhandledRejection", (error) => {
-  if (!(error instanceof Error && "isBoom" in error)) throw error;
-  log("warn", "host.stray-rejection", faultOf(error));
+  const fault = faultOf(error);
+  if (fault.code === "ERR_SQLITE_ERROR") throw error;
+  log("warn", "host.stray-rejection", fault);
 });
 for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, () => exit(0));
 

@@ -19,6 +19,7 @@ export const TIMINGS = {
   longestReconnect: MINUTE,
   /** How long a connection must last for the reconnect wait to start afresh. */
   stableUptime: MINUTE,
+  login: 90 * SECOND,
   unreachableAfter: 10 * MINUTE,
   /** How long each QR code is shown. Undefined leaves it to Baileys: 60 s, then 20 s. */
   qrLifetime: undefined as number | undefined,

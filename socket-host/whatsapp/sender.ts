@@ -1,0 +1,195 @@
+import {
+  type BinaryNode,
+  generateWAMessage,
+  getBinaryNodeChild,
+  getBinaryNodeChildren,
+  type proto,
+  unixTimestampSeconds,
+} from "@whiskeysockets/baileys";
+import type { WhatsAppSend } from "../../channels/whatsapp/wire.ts";
+import { faultOf, log } from "../../core/log.ts";
+import type { SendResult } from "../../core/wire/host.ts";
+import { Turnstile, within } from "../waiting.ts";
+import type { Account } from "./account.ts";
+import { isGroup } from "./addresses.ts";
+import type { Session } from "./session.ts";
+
+const RESTRICTED = "463";
+const RETRY_AFTER_MS = 2000;
+const UNKNOWN: SendResult = { status: "unknown" };
+
+export interface SenderOptions {
+  connected(): Promise<Session | undefined>;
+  /** A message left and the server said nothing. */
+  onSilence(session: Session): void;
+}
+
+/** Sends each message id at most until it has a verdict, and then repeats that verdict. */
+export class Sender {
+  readonly #account: Account;
+  readonly #options: SenderOptions;
+  readonly #inFlight = new Map<string, Promise<SendResult>>();
+  readonly #awaitingVerdict = new Map<string, (result: SendResult) => void>();
+  /** One at a time, so that the first refusal stops all that are queued behind it. */
+  readonly #firstContacts = new Turnstile();
+
+  constructor(account: Account, options: SenderOptions) {
+    this.#account = account;
+    this.#options = options;
+  }
+
+  /** Collects verdicts, including late ones and those for what an earlier socket sent. */
+  listen(session: Session): void {
+    const { ws } = session.socket;
+    ws.on("CB:ack,class:message", (ack: BinaryNode) => this.#onAck(session, ack));
+    ws.on("CB:receipt", (receipt: BinaryNode) => {
+      // Only a message that has left can be delivered, read, or asked for again.
+      const items = getBinaryNodeChildren(getBinaryNodeChild(receipt, "list"), "item");
+      for (const { attrs } of [receipt, ...items]) this.#conclude(attrs.id, { status: "sent" });
+    });
+  }
+
+  send(request: WhatsAppSend): Promise<SendResult> {
+    const { id, to } = request;
+    let sending = this.#inFlight.get(id);
+    if (!sending) {
+      const attempt = (): Promise<SendResult> => this.#attempt(request);
+      const result = this.#isFirstContact(to) ? this.#firstContacts.run(attempt) : attempt();
+      sending = result.finally(() => this.#inFlight.delete(id));
+      this.#inFlight.set(id, sending);
+    }
+    return sending;
+  }
+
+  async #attempt(request: WhatsAppSend): Promise<SendResult> {
+    const { sent, restriction, context } = this.#account;
+    const known = sent.find(request.id)?.verdict;
+    if (known) return known;
+    const session = await this.#options.connected();
+    if (context.signal.aborted) return UNKNOWN;
+    const earlier = sent.find(request.id);
+    if (earlier?.verdict) return earlier.verdict;
+
+    let result: SendResult;
+    if (restriction.problem && this.#isFirstContact(request.to)) {
+      result = { status: "refused", reason: "WhatsApp has restricted new chats from this number" };
+    } else {
+      result = session ? await this.#transmit(session, request) : retry("Not connected");
+    }
+    // An earlier attempt may have arrived, so "certainly not delivered" can no longer be said.
+    return earlier && result.status === "retry" ? UNKNOWN : result;
+  }
+
+  async #transmit(session: Session, request: WhatsAppSend): Promise<SendResult> {
+    const { config, connection } = this.#account.context;
+    const verdict = Promise.withResolvers<SendResult>();
+    const progress = { hasLeft: false, isAwaited: true };
+    const unfinished = (): SendResult => (progress.hasLeft ? UNKNOWN : retry("Connection lost"));
+    const onEnd = (): void => verdict.resolve(unfinished());
+    this.#awaitingVerdict.set(request.id, verdict.resolve);
+    session.signal.addEventListener("abort", onEnd);
+
+    this.#relay(session, request, progress).catch((error: unknown) => {
+      log("warn", "host.send-failed", { connection, ...faultOf(error) });
+      verdict.resolve(refusalFor(error) ?? unfinished());
+    });
+    const result = await within(config.timings.sendVerdict, verdict.promise);
+    progress.isAwaited = false;
+    session.signal.removeEventListener("abort", onEnd);
+    this.#awaitingVerdict.delete(request.id);
+
+    if (!result) this.#options.onSilence(session);
+    if (result?.status === "sent" && request.markUnread) markUnread(session, request);
+    return result ?? unfinished();
+  }
+
+  async #relay(
+    session: Session,
+    request: WhatsAppSend,
+    progress: { hasLeft: boolean; isAwaited: boolean },
+  ): Promise<void> {
+    const { id, to } = request;
+    const { socket } = session;
+    const message = await this.#compose(session, request);
+    // Sending and receiving move the same Signal sessions, and only this lock covers both.
+    await socket.messageMutex.mutex(async () => {
+      if (!progress.isAwaited || session.signal.aborted) return;
+      this.#account.sent.record(id, to, message);
+      progress.hasLeft = true;
+      await socket.relayMessage(to, message, { messageId: id });
+    });
+  }
+
+  async #compose({ socket, groups }: Session, request: WhatsAppSend): Promise<proto.IMessage> {
+    const { id, to, text, quote } = request;
+    const { chats, addresses } = this.#account;
+    const timer = isGroup(to)
+      ? (await groups.metadata(to)).ephemeralDuration
+      : chats.about(addresses.party(to)).timer;
+    const quoted = quote && {
+      key: { id: quote.id, remoteJid: to, participant: quote.sender },
+      message: { conversation: quote.text },
+    };
+    // Without `linkPreview: null`, Baileys would fetch any URL in the text.
+    const { message } = await generateWAMessage(
+      to,
+      { text, linkPreview: null },
+      {
+        messageId: id,
+        userJid: socket.user?.id ?? "",
+        upload: socket.waUploadToServer,
+        ephemeralExpiration: timer,
+        quoted,
+      },
+    );
+    return message ?? {};
+  }
+
+  #onAck({ socket }: Session, { attrs: { id, error } }: BinaryNode): void {
+    if (!error) return this.#conclude(id, { status: "sent" });
+    if (error === RESTRICTED) {
+      this.#account.restriction.suspect();
+      // Its answer arrives as a connection update. Baileys means to ask this, but never does.
+      socket.fetchAccountReachoutTimelock().catch((fault: unknown) => {
+        log("warn", "host.time-lock-unknown", faultOf(fault));
+      });
+    }
+    const reason = `WhatsApp answered ${error}`;
+    const isPassing = error === "429" || error.startsWith("5");
+    this.#conclude(id, isPassing ? retry(reason) : { status: "refused", reason });
+  }
+
+  #conclude(id: string | undefined, result: SendResult): void {
+    if (!id) return;
+    if (result.status === "sent" || result.status === "refused")
+      this.#account.sent.settle(id, result);
+    this.#awaitingVerdict.get(id)?.(result);
+  }
+
+  #isFirstContact(to: string): boolean {
+    const { addresses, chats } = this.#account;
+    return !isGroup(to) && !addresses.isSelf(to) && !chats.about(addresses.party(to)).hasWritten;
+  }
+}
+
+function retry(reason: string): SendResult {
+  return { status: "retry", reason, afterMs: RETRY_AFTER_MS };
+}
+
+/** A query that the server turns down, as for a group that one has left, throws with its code. */
+function refusalFor(error: unknown): SendResult | undefined {
+  const code = error instanceof Error && "data" in error ? error.data : undefined;
+  const isFinal = code === 401 || code === 403 || code === 404;
+  return isFinal ? { status: "refused", reason: `WhatsApp answered ${code}` } : undefined;
+}
+
+/** The message has been sent, so a failure here changes nothing about its verdict. */
+function markUnread({ socket }: Session, { id, to }: WhatsAppSend): void {
+  const last = {
+    key: { id, remoteJid: to, fromMe: true },
+    messageTimestamp: unixTimestampSeconds(),
+  };
+  socket.chatModify({ markRead: false, lastMessages: [last] }, to).catch((error: unknown) => {
+    log("warn", "host.mark-unread-failed", faultOf(error));
+  });
+}
