@@ -14,8 +14,12 @@ const POLL_MS = 500;
 
 export async function pair(options: PairOptions): Promise<void> {
   const api = Api.ofRunningInstallation();
-  const candidates = (await api.connections()).filter(
-    ({ channel, mode }) => channel === "whatsapp" && (!options.mode || mode === options.mode),
+  const isPlain = !options.mode && !options.code;
+  const candidates = (await api.connections()).filter(({ channel, mode, problem }) =>
+    channel === "whatsapp"
+      ? !options.mode || mode === options.mode
+      : // A bot that stepped back for another program is also restarted from here.
+        isPlain && problem?.code === "replaced",
   );
   const existing = candidates.find(({ state }) => state !== "connected") ?? candidates[0];
   if (existing?.state === "connected") return say(describeConnection(existing));
