@@ -33,14 +33,13 @@ describe("one installation through its life", () => {
   const status = async () => (await errand.api("GET", "/api/status")).body;
 
   test("is seeded, from the environment and then .env, before its first answer", async () => {
-    const starting = errand.start();
-    const health = await until(
-      () => fetch(`${errand.url}/health`).catch(() => undefined),
-      "the port",
-    );
-    expect(health.status).toBe(200);
-    expect(await status()).toMatchObject({ assistantName: "Moss", timezone: "Asia/Tokyo" });
-    await starting;
+    const firstAnswer = async () => {
+      const reach = () => errand.run.hasExited || fetch(`${errand.url}/health`).catch(() => false);
+      expect(await until(reach, "the port")).toMatchObject({ status: 200 });
+      return status();
+    };
+    const [, seeded] = await Promise.all([errand.start(), firstAnswer()]);
+    expect(seeded).toMatchObject({ assistantName: "Moss", timezone: "Asia/Tokyo" });
   });
 
   test("prints its address and how to link, and asks nothing", async () => {

@@ -69,7 +69,7 @@ export async function installPackages({ needsDevPackages }) {
     const installed = packagesIn(record);
     return Object.entries(packagesIn(join(ROOT, "package-lock.json"))).every(
       ([path, { version, optional, dev, devOptional }]) =>
-        path in installed
+        path in installed && existsSync(join(ROOT, path))
           ? installed[path]?.version === version
           : path === "" || optional || devOptional || (dev && !needsDevPackages),
     );
