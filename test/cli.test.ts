@@ -151,7 +151,7 @@ describe("against a running installation", () => {
       );
     await until(hasOutage, "an outage");
     const { stdout } = await errand.cli(["status"]);
-    expect(stdout).toMatch(/Pip.*stand-in.*UTC.*WhatsApp.*2025550101/s);
+    expect(stdout).toMatch(/Pip.*stand-in.*UTC.*WhatsApp \+1 202 555 0101/s);
     expect(stdout).toMatch(/Offline: \d/);
   });
 });
