@@ -1,7 +1,15 @@
+import type { Readable } from "node:stream";
+
+/** Its length is known beforehand, which R2 requires of whatever is streamed into it. */
+export interface SizedStream {
+  stream: Readable;
+  length: number;
+}
+
 /** What the host replies to a call. */
 export interface Answer {
   status: number;
-  body?: string | Buffer;
+  body?: string | Buffer | SizedStream;
   type?: string;
 }
 

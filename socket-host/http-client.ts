@@ -1,9 +1,9 @@
-import http from "node:http";
-import https from "node:https";
+import type { Agent } from "node:http";
+import { http, https } from "./node-http.ts";
 
 export interface HttpRequest {
   url: URL;
-  agent: http.Agent;
+  agent: Agent;
   headers?: Record<string, string>;
   /** Makes the request a POST. */
   body?: string;
@@ -11,6 +11,8 @@ export interface HttpRequest {
   timeoutMs: number;
   maxBytes: number;
   signal?: AbortSignal;
+  /** Takes the response's body piece by piece, in which case none is returned. */
+  sink?: (chunk: Buffer) => void;
 }
 
 export interface HttpResponse {
@@ -38,7 +40,7 @@ export const TOO_LARGE = "TOO_LARGE";
 const KEEP_ALIVE = { keepAlive: true, timeout: 4000 };
 
 /** A keep-alive agent for `target`'s protocol. Proxy support is loaded only when it is used. */
-export async function agentFor(target: URL, proxy?: string): Promise<http.Agent> {
+export async function agentFor(target: URL, proxy?: string): Promise<Agent> {
   if (!proxy) return new (target.protocol === "http:" ? http : https).Agent(KEEP_ALIVE);
   if (proxy.startsWith("socks")) {
     const { SocksProxyAgent } = await import("socks-proxy-agent");
@@ -51,7 +53,7 @@ export async function agentFor(target: URL, proxy?: string): Promise<http.Agent>
 
 /** One request, without redirects. It costs a fraction of `fetch`'s CPU and memory. */
 export function exchange(options: HttpRequest): Promise<HttpResponse> {
-  const { url, agent, headers, body, timeoutMs, maxBytes, signal } = options;
+  const { url, agent, headers, body, timeoutMs, maxBytes, signal, sink } = options;
   return new Promise((resolve, reject) => {
     const method = body === undefined ? "GET" : "POST";
     const request = (url.protocol === "http:" ? http : https).request(url, {
@@ -88,8 +90,13 @@ export function exchange(options: HttpRequest): Promise<HttpResponse> {
       response.on("error", (error: NodeJS.ErrnoException) => fail(error.code));
       response.on("data", (chunk: Buffer) => {
         size += chunk.length;
-        if (size > maxBytes) fail(TOO_LARGE);
-        else chunks.push(chunk);
+        if (size > maxBytes) return fail(TOO_LARGE);
+        try {
+          if (sink) sink(chunk);
+          else chunks.push(chunk);
+        } catch (error) {
+          fail((error as NodeJS.ErrnoException).code);
+        }
       });
       response.on("end", () => {
         cleanUp();

@@ -1,10 +1,12 @@
-import { createServer, type IncomingMessage, type Server } from "node:http";
+import type { IncomingMessage, Server } from "node:http";
+import { pipeline } from "node:stream";
 import * as z from "zod";
 import { faultOf, log } from "../core/log.ts";
 import { Assignment, Id, MAX_BODY_BYTES } from "../core/wire/host.ts";
 import { type Answer, json, Refusal } from "./answer.ts";
 import type { Connections } from "./connections.ts";
 import type { Gate } from "./gate.ts";
+import { http } from "./node-http.ts";
 
 /** Longer than any client keeps an idle connection, so that the client is the one to close it. */
 const KEEP_ALIVE_MS = 120_000;
@@ -19,14 +21,17 @@ export interface Services {
 /** Serves the routes of core/wire/host.ts. */
 export function createHostServer(services: Services): Server {
   const options = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_TIMEOUT_MS };
-  return createServer(options, (request, response) => {
+  return http.createServer(options, (request, response) => {
     void route(request, services)
       .catch(answerFor)
       .then(({ status, body = "", type }) => {
         if (type) response.setHeader("content-type", type);
         if (status === 413) response.setHeader("connection", "close");
         response.statusCode = status;
-        response.end(body);
+        if (typeof body === "string" || Buffer.isBuffer(body)) return void response.end(body);
+        response.setHeader("content-length", body.length);
+        // A failure on either side closes both, and the caller sees the body cut off.
+        pipeline(body.stream, response, () => {});
       });
   });
 }

@@ -4,7 +4,7 @@
  *   /send       WhatsAppSend      → SendResult
  *   /typing     WhatsAppTyping    → {}
  *   /lookup     WhatsAppLookup    → WhatsAppAccounts, or 503 while not connected
- *   /download   WhatsAppMedia     → the verified bytes
+ *   /download   WhatsAppMedia     → the verified bytes; docs/socket-host.md lists its refusals
  *
  * A JID here never has a device suffix. Where one party has a list of them, the first is the one
  * that the message used and the second is its other form, when WhatsApp has disclosed it.

@@ -142,10 +142,12 @@ export class NumberLink implements Link<WhatsAppLink> {
   }
 
   async #download(media: WhatsAppMedia): Promise<Answer> {
+    const { env, timings } = this.#account.context.config;
     const body = await download(media, {
+      folder: env.ERRAND_HOST_DATA,
       server: this.#media,
       connectedSocket: async () => (await this.#session()).socket,
-      reuploadWaitMs: this.#account.context.config.timings.reupload,
+      reuploadWaitMs: timings.reupload,
     });
     return { status: 200, body, type: "application/octet-stream" };
   }

@@ -1,16 +1,12 @@
 import type { Agent } from "node:http";
 import { Refusal } from "../answer.ts";
 import { exchange, type HttpResponse, NetworkError, TOO_LARGE } from "../http-client.ts";
-import { Turnstile } from "../waiting.ts";
 
-export const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
 /** Padding and the MAC. */
 const OVERHEAD_BYTES = 26;
 const TIMEOUT_MS = 60_000;
 const DEFAULT_HOST = "mmg.whatsapp.net";
-
-/** Files are held in memory, so all of a process's numbers share this. */
-export const downloads = new Turnstile(2);
 
 /** Fetches encrypted files from WhatsApp's servers only: it is the sender who chooses the URL. */
 export class MediaServer {
@@ -32,7 +28,7 @@ export class MediaServer {
     throw new Refusal(422, "foreign-host", "The file is not on WhatsApp's servers");
   }
 
-  async get(url: URL): Promise<HttpResponse> {
+  async get(url: URL, sink?: (chunk: Buffer) => void): Promise<HttpResponse> {
     try {
       return await exchange({
         url,
@@ -41,6 +37,7 @@ export class MediaServer {
         timeoutMs: TIMEOUT_MS,
         maxBytes: MAX_FILE_BYTES + OVERHEAD_BYTES,
         signal: this.#signal,
+        sink,
       });
     } catch (error) {
       if (!(error instanceof NetworkError)) throw error;

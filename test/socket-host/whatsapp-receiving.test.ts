@@ -440,6 +440,15 @@ describe("downloads", () => {
     expect(bytes.equals(await (await fetch()).bytes())).toBe(true);
   });
 
+  test.for([0, 65_535, 65_536])("a file of %i bytes keeps its length", async (length) => {
+    const { fetch } = await receivePhoto(
+      await wa.whatsapp.media.upload(Buffer.alloc(length, 16), "image"),
+    );
+    const response = await fetch();
+    expect(response.headers.get("content-length")).toBe(String(length));
+    expect(Buffer.alloc(length, 16).equals(await response.bytes())).toBe(true);
+  });
+
   test("an expired file is fetched after the phone uploads it again", async () => {
     const { file, fetch } = await receivePhoto();
     wa.whatsapp.media.damage(file, "expired");

@@ -6,6 +6,9 @@ import { Rig, type RigOptions } from "./rig.ts";
 
 export const LINK = { channel: "whatsapp", forward: "all" };
 
+const StrictEvent = WhatsAppEvent.strict();
+const parse = (event: unknown) => StrictEvent.parse(event);
+
 export type WhatsAppRig = Awaited<ReturnType<typeof whatsAppRig>>;
 
 /** A host that dials a WhatsApp server on loopback. */
@@ -20,8 +23,9 @@ export async function whatsAppRig(options: RigOptions = {}) {
     return phones.at(-1)!;
   };
   const owner = phone("Owner");
-  const events = () => rig.worker.events.map((event) => WhatsAppEvent.strict().parse(event));
-  const event = (id: string) => waitFor(`event ${id}`, () => events().find((one) => one.id === id));
+  const events = () => rig.worker.events.map(parse);
+  const event = (id: string) =>
+    waitFor(`event ${id}`, () => rig.worker.events.find((one) => one.id === id)).then(parse);
 
   return {
     rig,

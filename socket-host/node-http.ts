@@ -1,0 +1,3 @@
+// Importing node:http reads its WebSocket getter, which loads all of undici: 6 MB and 30 ms.
+export const http = process.getBuiltinModule("node:http");
+export const https = process.getBuiltinModule("node:https");
