@@ -117,7 +117,9 @@ const DAYS = [
     weekdays: weekdaysOf(days),
   })),
   rule("sure", `(${CLEAR_WEEKDAY})`, (day) => ({ weekdays: weekdaysOf(day) })),
-  rule("doubtful", `(${weekdayList(WEEKDAY)})`, (days) => ({ weekdays: weekdaysOf(days) })),
+  rule("doubtful", `(${weekdayList(WEEKDAY)})(?! (?:cream|screen|block|hat|nav))`, (days) => ({
+    weekdays: weekdaysOf(days),
+  })),
   rule("sure", `${ON}next (${WEEKDAY})`, (day) => ({ weekdays: weekdaysOf(day), notToday: true })),
   rule("sure", "(?:this|(?:at|on) the) weekend", () => ({ weekdays: [6] })),
   rule("sure", `${ON}${DAY_MONTH}${YEAR}`, date),

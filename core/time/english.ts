@@ -49,11 +49,14 @@ function fits(piece: Piece, phrase: Piece[], text: string): boolean {
   const previous = phrase.at(-1)?.when;
   const said = combine(phrase.map(({ when }) => when));
   const after = text.slice(piece.end, piece.end + 40);
+  const words = text.slice(piece.start, piece.end);
   if (piece.trust === "suffix") {
-    return (
-      Boolean(previous?.clock ?? previous?.cron) &&
-      (!piece.when.problem || !COUNTED_AFTER.test(after))
-    );
+    const startsText = /^(?:to|-)/.test(words) && COUNTED_AFTER.test(after);
+    return Boolean(previous?.clock ?? previous?.cron) && !startsText;
+  }
+  // "Tomorrow at 9 daily standup" happens once.
+  if (/^\w+ly$/.test(words) && NOUN_AFTER.test(after)) {
+    return (said.delay ?? said.daysAhead ?? said.repeat) === undefined;
   }
   if (piece.trust === "edge") return !previous;
   if (piece.trust === "hour") {
@@ -69,9 +72,7 @@ function fits(piece: Piece, phrase: Piece[], text: string): boolean {
     if (starting) return Boolean(said.repeat);
     // "At 7 morning run" and "tomorrow 2nd dose" end with their text.
     if (part ? said.clock : date && !date.month && said.repeat?.unit !== "month") {
-      return (
-        !NOUN_AFTER.test(after) || (Boolean(said.weekdays) && /\d/.test(text[piece.end - 3] ?? ""))
-      );
+      return !NOUN_AFTER.test(after) || Boolean(date && said.weekdays);
     }
   }
   return true;

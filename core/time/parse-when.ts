@@ -9,6 +9,7 @@ const TOO_LONG = `That is over ${LONGEST} characters. Shorten it, as in "in 10 m
 
 /** What stands in quotes or in a link is never the time. */
 const PROTECTED = /(?<!cron:? )"[^"]*"|“[^“”]*”|«[^«»]*»|「[^「」]*」|https?:\/\/\S+/g;
+const PLAINLY_ENGLISH = /\b(?:at|in|on|by|every|next|cron)\b|day|morrow|night|noon|ly\b|\d[ap]m/;
 const OPENING = /^(?:please\s+)?(?:remind\s+)?(?:(?:me|us)(?:[\s,:]+|$))?/i;
 const JOINING = /^(?:to|that|about|of)(?:\s+|$)/i;
 
@@ -46,9 +47,18 @@ export async function parseWhen(typed: string, now: number, zone: string): Promi
   return resolveWhen(found.when, now, zone);
 }
 
-async function find(typed: string, _now: number, _zone: string): Promise<Found | undefined> {
+async function find(typed: string, now: number, zone: string): Promise<Found | undefined> {
   const text = foldTyped(typed).replace(PROTECTED, (kept) => "§".repeat(kept.length));
-  return findEnglish(text);
+  const english = findEnglish(text);
+  if (english && PLAINLY_ENGLISH.test(wordsOf(english, text))) return english;
+  // English would read the 17:00 of "mañana a las 17:00" and miss the day.
+  const { findInOtherLanguages } = await import("./other-languages.ts");
+  const other = findInOtherLanguages(text, now, zone);
+  return wordsOf(other, text).length > wordsOf(english, text).length ? other : english;
+}
+
+function wordsOf(found: Found | undefined, text: string): string {
+  return found?.spans.map(({ start, end }) => text.slice(start, end)).join(" ") ?? "";
 }
 
 function textAround(typed: string, spans: Span[]): string {

@@ -25,7 +25,8 @@ export function parseQuiet(typed: string): QuietHours | { problem: string } {
   if (from === to) {
     return { problem: "Quiet hours must start and end at different times, such as 22:00-07:00." };
   }
-  if (/^(?:[1-9]|1[0-2])$/.test(first) && to < from && !second.endsWith("m")) {
+  const mayBeLater = to < from || (second.includes("p") && from + 12 * 60 < to);
+  if (/^(?:[1-9]|1[0-2])$/.test(first) && mayBeLater) {
     return { problem: `Is ${first} morning or evening? Write it like 22-7 or 10pm to 7am.` };
   }
   return { from, to };

@@ -92,7 +92,7 @@ function datesLike(
 type TimeOfDay = { hours: number; minutes: number; seconds: number };
 
 /** With `soonest`, "at 5" is either 5 o'clock; on another day it is the one in waking hours. */
-function possibleTimes({ clock, part, repeat }: When, soonest: boolean): TimeOfDay[] {
+function possibleTimes({ clock, part, repeat, weekdays }: When, soonest: boolean): TimeOfDay[] {
   const {
     hour,
     minute,
@@ -105,7 +105,8 @@ function possibleTimes({ clock, part, repeat }: When, soonest: boolean): TimeOfD
   const at = (hours: number): TimeOfDay => ({ hours, minutes: minute, seconds: second });
   const early = hour % 12;
   // The small hours of "Friday night" are on Saturday.
-  if (part === "night" && (eitherHalf ? early : hour) < 5) return [at(early + (repeat ? 0 : 24))];
+  if (part === "night" && (eitherHalf ? early : hour) < 5)
+    return [at(early + (repeat && !weekdays ? 0 : 24))];
   if (!eitherHalf) return [at(hour)];
   if (part) return [at(part === "morning" ? early : early + 12)];
   if (soonest) return [at(early), at(early + 12)];
@@ -138,8 +139,11 @@ function repeating(
   if (namesStart && !starting && !dateFitsUnit) return { problem: PROBLEMS.conflict };
   const [{ hours, minutes } = { hours: 0, minutes: 0 }] = possibleTimes(when, false);
   if (weekdays && (nth || (!starting && every === 1 && (unit === "week" || unit === "day")))) {
-    const days = weekdays.join(",").replace("1,2,3,4,5", "1-5");
-    if (starting) return { problem: PROBLEMS.oddRepeat };
+    if (starting || (nth && hours >= 24)) return { problem: PROBLEMS.oddRepeat };
+    const days = weekdays
+      .map((day) => (hours >= 24 ? (day % 7) + 1 : day))
+      .join(",")
+      .replace(/^1,2,3,4,5$/, "1-5");
     return cronSchedule(`${minutes} ${hours % 24} * * ${days}${nth ?? ""}`, when);
   }
   if (weekdays && !(weekdays.length === 1 && (unit === "week" || starting))) {
