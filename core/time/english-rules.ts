@@ -195,6 +195,7 @@ const REPEATS = [
   }),
   rule("sure", "(hour|week|month|year)ly", (unit) => repeat(1, unit)),
   rule("sure", "daily|everyday", () => repeat(1, "day")),
+  rule("sure", "bi-?(?:weekly|monthly)", () => ({ problem: PROBLEMS.oddRepeat })),
   rule("sure", "annually", () => repeat(1, "year")),
   rule("sure", `fortnightly|${EVERY}fortnight`, () => repeat(2, "week")),
   rule("sure", `${EVERY}${PART}`, (part) => ({ ...repeat(1, "day"), ...partOf(part) })),

@@ -5,8 +5,8 @@ import { combine, type Found, PROBLEMS, type Span, type When } from "./when.ts";
 type Piece = Span & { when: When; trust: Trust };
 
 /** A piece ends where its word or number does, and "Friday's" is no day. */
-const END = String.raw`(?![\p{L}\p{N}%°$€£@_]|['’]s|[.,:/]\d|-\p{L})`;
-const STARTS = /(?<![\p{L}\p{N}$€£#_'’/]|\d[.,:]|\p{L}[-.@])[\p{L}\p{N}@(+-]/gu;
+const END = String.raw`(?![\p{L}\p{N}%°$€£@_]|['’]s|[.,:/]\d|-\p{L}|-\d{3})`;
+const STARTS = /(?<![\p{L}\p{N}$€£#_'’/]|\d[.,:]|\p{L}[-.@])[\p{L}\p{N}@(+-]|-(?=\d)/gu;
 const GAP = /^[ ,]*$/;
 
 /** After one of these a time is usually the reminder's subject: "book a table for 8pm". */
@@ -17,7 +17,7 @@ const COUNTED_AFTER = /^ +(?:\p{L}+[^s\P{L}]s|x|mg|ml|kg|km|g|l|people)(?!\p{L})
 const OWN_PREPOSITION =
   /^(?:(?:on|in|every|each|next|this) |at .*(?:[:.]|[ap]m|noon|night)|to[dmn])/;
 const LIMITED_REPEAT =
-  /\b(?:except|excluding|but not|until|till|between \d|from \d\S* (?:to|-)|twice an? |times an? |for (?:the next )?\w+ (?:day|week|month)s?\b)/;
+  /\b(?:except|excluding|but not|(?:until|till) (?:the )?(?:\d+\w*|\w+day|tomorrow|next|end|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*)|between \d|from \d\S* (?:to|-)|twice an? |times an? |for (?:the next )?\w+ (?:day|week|month)s?\b)/;
 
 let patterns: RegExp[] | undefined;
 
@@ -106,7 +106,7 @@ function rank(phrase: Piece[], text: string, hasDelay: boolean): number {
   const atEdge = leads || /^[\s.!?]*$/.test(after);
   const isSubject = SUBJECT_BEFORE.test(before.slice(-20));
   if (phrase.every(({ trust }) => trust !== "sure")) {
-    const ordinalOfNoun = first.when.date && !first.when.date.month && NOUN_AFTER.test(after);
+    const ordinalOfNoun = /^\d+(?:st|nd|rd|th)/.test(words) && NOUN_AFTER.test(after);
     if (!atEdge || isSubject || ordinalOfNoun || /first|last/.test(words)) return 0;
     return phrase.length > 1 ||
       (leads && first.trust !== "edge") ||

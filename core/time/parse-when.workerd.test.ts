@@ -136,6 +136,9 @@ describe("a reminder as typed", () => {
     at 5pm "leave at 6pm" | 01-06 17:00 | leave at 6pm
     at 5pm https://example.com/2027-03-15 | 01-06 17:00 | https://example.com/2027-03-15
     call May at 5pm | 01-06 17:00 | call May
+    call Ann at 555-1234 tomorrow | 01-07 09:00 | call Ann at 555-1234
+    the 15th pay rent | 01-15 09:00 | pay rent
+    daily at 8 stir until thick | every day at 08:00 from 01-07 08:00 | stir until thick
     call May 5 pm | 01-06 17:00 | call May
     17:00 do laundry so Dom can go | 01-06 17:00 | do laundry so Dom can go
     17:00 todo list | 01-06 17:00 | todo list
@@ -215,6 +218,9 @@ describe("a reminder that would need a guess is refused with the cause and an ex
     pay rent 03/04 at 5pm | ambiguous
     at 5pm tea at 6pm | more than one time
     at 5 or 6 tea | more than one time
+    tomorrow 9-5 work | more than one time
+    biweekly friday tea | cannot repeat
+    every day at 8 until 15 March tea | end or exceptions
     today tea tomorrow | more than one time
     in 10 minutes tea at 5pm | more than one time
     every day at 8 and 20 pills | more than one time
