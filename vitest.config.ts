@@ -7,17 +7,13 @@ process.env.WRANGLER_SEND_METRICS = "false";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
 process.env.CLOUDFLARE_LOAD_DEV_VARS_FROM_DOT_ENV = "false";
 
-/** Nothing listens at these addresses: a test in workerd stands in for whatever it calls. */
+/** Nothing listens at this address: a test in workerd stands in for whatever it calls. */
 const bindings = {
   ERRAND_HOST_URL: "http://host.invalid",
   ERRAND_HOST_SECRET: "test-host-secret-test-host-secret-test-host",
   ERRAND_OPERATOR_SECRET: "test-operator-secret-test-operator-secret-t",
   ERRAND_SEAL_KEY: Buffer.alloc(32, 7).toString("base64url"),
-  DATABASE_URL: "postgresql://errand:test@postgres.invalid/errand",
-  DATABASE_HTTP_URL: "http://postgres.invalid/sql",
-  UPSTASH_REDIS_REST_URL: "http://redis.invalid",
-  UPSTASH_REDIS_REST_TOKEN: "test-redis-token",
-} satisfies Config;
+} satisfies Partial<Config>;
 
 // The WhatsApp stand-in is a package of its own, whose tests run under `node --test`.
 const exclude = [...defaultExclude, "dist/**", "test/whatsapp-server/test/**"];
@@ -37,13 +33,20 @@ export default defineConfig({
       },
       {
         plugins: [
-          cloudflareTest({
+          cloudflareTest(({ inject }) => ({
+            main: "test/workerd/worker.ts",
             wrangler: { configPath: "wrangler.toml" },
             remoteBindings: false,
-            miniflare: { bindings },
-          }),
+            miniflare: { bindings: { ...bindings, ...inject("stores") } },
+          })),
         ],
-        test: { name: "workerd", include: ["**/*.workerd.test.ts"], exclude, ...timeouts },
+        test: {
+          name: "workerd",
+          include: ["**/*.workerd.test.ts"],
+          globalSetup: "test/workerd/stores.ts",
+          exclude,
+          ...timeouts,
+        },
       },
     ],
   },

@@ -1,0 +1,88 @@
+import { WhatsAppLookup, WhatsAppSend } from "../../channels/whatsapp/wire.ts";
+import { Assignment, type SendResult } from "../../core/wire/host.ts";
+import type { Signer } from "../../core/wire/signing.ts";
+import { parseHtml } from "../stand-ins/telegram/html.ts";
+
+export interface Sent {
+  /** The chat's address. */
+  to: string;
+  id: string;
+  text: string;
+  at: number;
+  /** The id of the message that it quotes. */
+  quotes?: string;
+}
+
+/** "lost" delivers the message and loses the answer. */
+export type Verdict = "sent" | "lost" | "retry" | "refused";
+
+/** The socket host with WhatsApp behind it, and Telegram's Bot API. */
+export class Networks {
+  /** What people have received, in order. WhatsApp delivers an id once; Telegram has no ids. */
+  readonly delivered: Sent[] = [];
+  readonly attempts: Sent[] = [];
+  /** The address of each sign of typing. */
+  readonly typing: string[] = [];
+  readonly assignments = new Map<string, Assignment>();
+  /** Decides how each attempt to send ends. */
+  verdict: (attempt: Sent) => Verdict = () => "sent";
+
+  constructor(
+    private readonly signer: Signer,
+    private readonly violations: string[],
+  ) {}
+
+  async host({ pathname: path }: URL, body: string, headers: Headers) {
+    const signed = { recipient: "host", path, body } as const;
+    if (!(await this.signer.verify(headers.get("authorization"), signed))) {
+      throw new Error(`A call to the host's ${path} was not signed`);
+    }
+    const payload = JSON.parse(body);
+    const [, , connection = "", verb] = path.split("/");
+    if (path === "/status") return Response.json({ volume: "first" });
+    if (verb === "send") return Response.json(this.#sendWhatsApp(WhatsAppSend.parse(payload)));
+    if (verb === "lookup") {
+      const { numbers } = WhatsAppLookup.parse(payload);
+      return Response.json(Object.fromEntries(numbers.map((it) => [it, [`${it}@s.whatsapp.net`]])));
+    }
+    if (verb === "typing") this.typing.push(payload.to);
+    else if (verb === undefined) this.assignments.set(connection, Assignment.parse(payload));
+    else throw new Error(`The host has no ${path}`);
+    return Response.json({});
+  }
+
+  telegram({ pathname }: URL, body: string) {
+    const params = JSON.parse(body);
+    const to = [params.chat_id, params.message_thread_id].filter(Boolean).join("/");
+    if (!pathname.endsWith("/sendMessage")) {
+      if (pathname.endsWith("/sendChatAction")) this.typing.push(to);
+      return Response.json({ ok: true, result: true });
+    }
+    const id = 1_000_000 + this.attempts.length;
+    const text = params.parse_mode ? parseHtml(params.text).text : params.text;
+    const quotes = params.reply_parameters?.message_id.toString();
+    const verdict = this.#attempt({ to, id: String(id), text, at: Date.now(), quotes });
+    if (verdict === "sent") return Response.json({ ok: true, result: { message_id: id } });
+    const status = { lost: 504, retry: 429, refused: 403 }[verdict];
+    return Response.json({ ok: false, error_code: status, description: verdict }, { status });
+  }
+
+  #sendWhatsApp({ id, to, text, quote }: WhatsAppSend): SendResult {
+    const verdict = this.#attempt({ to, id, text, at: Date.now(), quotes: quote?.id });
+    if (verdict === "lost") return { status: "unknown" };
+    return verdict === "sent" ? { status: verdict } : { status: verdict, reason: verdict };
+  }
+
+  #attempt(message: Sent) {
+    const { id, text } = message;
+    if (!text.trim() || text.length > 4096) this.violations.push("A message had a bad length");
+    if (this.attempts.some((it) => it.id === id && it.text !== text)) {
+      this.violations.push("Two different messages shared an id");
+    }
+    this.attempts.push(message);
+    const verdict = this.verdict(message);
+    const arrives = verdict === "sent" || verdict === "lost";
+    if (arrives && !this.delivered.some((it) => it.id === id)) this.delivered.push(message);
+    return verdict;
+  }
+}
