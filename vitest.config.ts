@@ -37,6 +37,8 @@ export default defineConfig({
             main: "test/workerd/worker.ts",
             wrangler: { configPath: "wrangler.toml" },
             remoteBindings: false,
+            // workerd would print a stack for each object that a test resets.
+            verbose: false,
             miniflare: { bindings: { ...bindings, ...inject("stores") } },
           })),
         ],
