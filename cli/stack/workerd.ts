@@ -18,6 +18,7 @@ interface WorkerdOptions {
   port: number;
   config: Config;
   log: LogFile;
+  tickMs?: number;
 }
 
 const CRON = "* * * * *";
@@ -34,7 +35,7 @@ const MODULE_TYPES = new Map(
 
 /** Runs the Worker's bundle on a loopback port, and fires its cron trigger each minute. */
 export function startWorkerd(options: WorkerdOptions): Life {
-  const { home, log } = options;
+  const { home, log, tickMs = 60_000 } = options;
   // Miniflare's scratch folder would otherwise pile up in /tmp with each kill.
   process.env.TMPDIR = home.path("tmp");
   rmSync(home.path("tmp"), { recursive: true, force: true });
@@ -64,7 +65,10 @@ export function startWorkerd(options: WorkerdOptions): Life {
   const runtime = createRuntime(options);
 
   const tick = async (): Promise<void> => {
-    await (await runtime.getWorker()).scheduled({ cron: CRON });
+    // Miniflare's `getWorker` would keep a thread of 25 MB for this one call.
+    const url = `http://localhost/cdn-cgi/local/scheduled?cron=${encodeURIComponent(CRON)}`;
+    const outcome = await (await runtime.dispatchFetch(url)).text();
+    if (outcome !== "ok") note("cron.failed", outcome);
   };
   const scheduleTick = (): void => {
     if (disposal) return;
@@ -74,7 +78,7 @@ export function startWorkerd(options: WorkerdOptions): Life {
         scheduleTick();
         tick().catch((error) => note("cron.failed", error));
       },
-      60_050 - (Date.now() % 60_000),
+      tickMs + 50 - (Date.now() % tickMs),
     );
   };
   const ready = runtime.ready.then(
@@ -106,6 +110,7 @@ function createRuntime({ build, home, port, config, log }: WorkerdOptions): mini
     host: "127.0.0.1",
     port: 0,
     cf: false,
+    unsafeTriggerHandlers: true,
     telemetry: { enabled: false },
     resourcePersistencePath: home.path("objects"),
     handleStructuredLogs: ({ message }: { message: string }) => log.writeLine("worker", message),

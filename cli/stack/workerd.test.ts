@@ -1,0 +1,69 @@
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import type { Config } from "../../core/config.ts";
+import { Home } from "../home.ts";
+import { freePort } from "./listen.ts";
+import { LogFile } from "./log-file.ts";
+import { startWorkerd } from "./workerd.ts";
+
+/** Starts a small Worker that has static assets, with a tick every tenth of a second. */
+async function start(script: string) {
+  const build = mkdtempSync(join(tmpdir(), "errand-workerd-"));
+  for (const folder of ["worker", "assets"]) mkdirSync(join(build, folder));
+  const assets = { directory: join(build, "assets"), routerConfig: { has_user_worker: true } };
+  writeFileSync(
+    join(build, "worker.json"),
+    JSON.stringify({ compatibilityDate: "2026-12-01", assets }),
+  );
+  writeFileSync(join(build, "worker/index.js"), script);
+  writeFileSync(join(build, "assets/note.txt"), "an asset");
+
+  const [port, log, { TMPDIR }] = [await freePort(), new LogFile(join(build, "log")), process.env];
+  const life = startWorkerd({
+    build,
+    home: new Home(build),
+    port,
+    config: {} as Config,
+    log,
+    tickMs: 100,
+  });
+  onTestFinished(async () => {
+    await life.stop();
+    process.env.TMPDIR = TMPDIR ?? "";
+    rmSync(build, { recursive: true });
+  });
+  await life.ready;
+  return {
+    log,
+    get: async (path: string) => (await fetch(`http://127.0.0.1:${port}${path}`)).text(),
+  };
+}
+
+test("serves assets and the Worker, and fires its cron trigger again after a failure", async () => {
+  const { log, get } = await start(`
+    let ticks = 0;
+    export default {
+      fetch: () => new Response("the Worker"),
+      scheduled({ cron }) {
+        if (ticks++ === 0) throw new Error("the first tick fails");
+        console.log(JSON.stringify({ level: "info", event: "tick", cron }));
+      },
+    };
+  `);
+  const entries: Record<string, unknown>[] = [];
+  log.on("entry", (entry) => entries.push(entry));
+  while (entries.at(-1)?.event !== "tick") await once(log, "entry");
+  expect(entries.at(-1)).toMatchObject({ cron: "* * * * *" });
+  expect(entries).toContainEqual(expect.objectContaining({ event: "cron.failed" }));
+  expect([await get("/note.txt"), await get("/cdn-cgi/local/scheduled")]).toEqual([
+    "an asset",
+    "the Worker",
+  ]);
+});
+
+test("reports why a Worker cannot start", async () => {
+  await expect(start('throw new Error("no good"); export default {}')).rejects.toThrow("no good");
+});
