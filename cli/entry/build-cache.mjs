@@ -24,8 +24,12 @@ export async function provideBuild(node) {
     async () => {
       console.error("Building Errand.");
       const unfinished = `${build}.${process.pid}`;
-      await runStep("Building Errand", node, ["cli/build.ts", unfinished]);
-      renameSync(unfinished, build);
+      try {
+        await runStep("Building Errand", node, ["cli/build.ts", unfinished]);
+        renameSync(unfinished, build);
+      } finally {
+        rmSync(unfinished, { recursive: true, force: true });
+      }
       for (const other of readdirSync(BUILDS).map((name) => join(BUILDS, name))) {
         if (statSync(other).mtimeMs < Date.now() - KEEP_MS) rmSync(other, { recursive: true });
       }

@@ -37,11 +37,16 @@ export async function runChild(command, args, options) {
  * @param {string[]} args
  */
 export async function runStep(what, command, args, remedy = "Put that right, then try again.") {
-  const cause = await runChild(command, args, { cwd: ROOT, stdio: ["ignore", 2, 2] }).then(
-    (status) => status && `${command} ended with status ${status}, and its report is above`,
-    (error) => error.message,
+  const status = await runChild(command, args, { cwd: ROOT, stdio: ["ignore", 2, 2] }).catch(
+    (error) => {
+      throw new Error(`${what} failed: ${error.message}. ${remedy}`);
+    },
   );
-  if (cause) throw new Error(`${what} failed: ${cause}. ${remedy}`);
+  if (STOP_SIGNALS.some((signal) => status === 128 + constants.signals[signal])) {
+    throw new Error(`${what} was stopped.`);
+  }
+  if (status !== 0)
+    throw new Error(`${what} failed with status ${status}; the cause is above. ${remedy}`);
 }
 
 /**
