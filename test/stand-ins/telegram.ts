@@ -4,8 +4,6 @@ import { ApiError, badRequest } from "./telegram/api-error.ts";
 import { Bot, type BotOptions, type Call, type Fault } from "./telegram/bot.ts";
 import { METHODS } from "./telegram/methods.ts";
 
-export type { BotMessage, TelegramGroup, TelegramUser } from "./telegram/chats.ts";
-
 export interface TelegramServer extends Bot {
   /** The value for `TELEGRAM_API_ROOT`. */
   url: string;

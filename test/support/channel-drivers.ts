@@ -1,0 +1,104 @@
+/** How the contract suite reaches each channel. A new channel adds one driver here. */
+import type { WhatsAppServer } from "../whatsapp-server/src/index.ts";
+import { Tenant } from "./tenant.ts";
+import { until } from "./until.ts";
+import { startWithBot, type WithBot } from "./with-bot.ts";
+
+/** An admitted person's private chat, with nothing said in it yet. */
+export interface Conversation {
+  send(text: string): Promise<void> | void;
+  /** Has the network deliver the latest message again. */
+  repeat(): Promise<void> | void;
+  /** The text of the oldest reply that has not been read. */
+  next(): Promise<string>;
+}
+
+export type Stage = WithBot & { whatsapp: WhatsAppServer };
+
+export interface Driver {
+  name: string;
+  maxLength: number;
+  hasPublicUrl?: boolean;
+  /** Connects the channel, and gives a function that opens a fresh conversation. */
+  connect(stage: Stage): Promise<() => Promise<Conversation>>;
+}
+
+export async function startStage(whatsapp: WhatsAppServer, hasWebhook: boolean): Promise<Stage> {
+  const env = { WHATSAPP_SOCKET_URL: whatsapp.url, NODE_EXTRA_CA_CERTS: whatsapp.certificatePath };
+  return { ...(await startWithBot({ env, hasWebhook })), whatsapp };
+}
+
+const whatsappDriver: Driver = {
+  name: "WhatsApp",
+  maxLength: 4096,
+  async connect({ main, whatsapp }) {
+    const bot = whatsapp.addPhone("12025550100", "Pip");
+    const { id } = await main.call("POST", "/api/connections", {
+      channel: "whatsapp",
+      mode: "bot",
+    });
+    bot.scan(await until(async () => (await main.untilConnection("pairing", id)).qr, "a QR code"));
+    await bot.onlineDevice();
+    await bot.sendHistory();
+    await main.untilConnection("connected", id);
+    let number = 12025550100;
+    return async () => {
+      const phone = whatsapp.addPhone(String(++number), "Ana");
+      await main.call("POST", "/api/people/allow", { connection: id, entries: `+${number}` });
+      let latest = { id: "", text: "" };
+      return {
+        send: async (text) => void (latest = { id: await phone.send(bot, text), text }),
+        repeat: async () => void (await phone.send(bot, latest.text, { id: latest.id })),
+        next: async () => (await phone.nextMessage({ timeoutMs: 15_000 })).text!,
+      };
+    };
+  },
+};
+
+function telegramDriver(name: string, hasPublicUrl: boolean): Driver {
+  return {
+    name,
+    maxLength: 4096,
+    hasPublicUrl,
+    async connect({ telegram: { updates }, member }) {
+      if (Boolean(updates.webhook) !== hasPublicUrl) throw new Error(`This is not ${name}`);
+      return async () => {
+        const user = await member();
+        return {
+          send: (text) => void user.send(text),
+          // A poll's offset would hide an update that came again under its old id.
+          repeat: () => updates.redeliver({ ...updates.all.at(-1)!, update_id: updates.nextId++ }),
+          next: async () => (await user.nextMessage()).text,
+        };
+      };
+    },
+  };
+}
+
+const terminalDriver: Driver = {
+  name: "the terminal",
+  maxLength: 65_536,
+  connect:
+    async ({ errand, model }) =>
+    async () => {
+      // A person has one terminal chat, so a fresh one takes a fresh workspace.
+      const tenant = await Tenant.create(errand, model);
+      let latest = { id: "", text: "" };
+      const repeat = () => tenant.say(latest.text, latest.id);
+      return {
+        send(text) {
+          latest = { id: crypto.randomUUID(), text };
+          return repeat();
+        },
+        repeat,
+        next: () => tenant.nextReply(),
+      };
+    },
+};
+
+export const DRIVERS = [
+  whatsappDriver,
+  telegramDriver("Telegram, pumped", false),
+  telegramDriver("Telegram, by webhook", true),
+  terminalDriver,
+];

@@ -1,0 +1,35 @@
+import type { Installation } from "./installation.ts";
+
+export interface Route {
+  method: string;
+  /** With its `{parameters}`. */
+  path: string;
+  isPublic: boolean;
+  /** The names of the fields that its query and its body take. */
+  query: string[];
+  body?: string[];
+}
+
+/** Every route that the installation describes, so that a new one is tested without being named. */
+export async function routesOf(errand: Installation): Promise<Route[]> {
+  const { paths } = (await errand.api("GET", "/api/openapi.json", undefined, null)).body;
+  return Object.entries<object>(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, { security, parameters = [], requestBody }]) => {
+      const schema = requestBody?.content["application/json"]?.schema;
+      const forms = schema && (schema.oneOf ?? schema.anyOf ?? [schema]);
+      return {
+        method: method.toUpperCase(),
+        path,
+        isPublic: security.length === 0,
+        query: parameters.filter((it) => it.in === "query").map(({ name }) => name),
+        body: forms && [
+          ...new Set(forms.flatMap(({ properties = {} }) => Object.keys(properties))),
+        ],
+      };
+    }),
+  );
+}
+
+export function fill(path: string, value: string) {
+  return path.replace(/\{\w+\}/g, () => value);
+}
