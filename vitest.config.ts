@@ -15,8 +15,7 @@ const bindings = {
   ERRAND_SEAL_KEY: Buffer.alloc(32, 7).toString("base64url"),
 } satisfies Partial<Config>;
 
-// The WhatsApp stand-in is a package of its own, whose tests run under `node --test`.
-const exclude = [...defaultExclude, "dist/**", "test/whatsapp-server/test/**"];
+const exclude = [...defaultExclude, "dist/**"];
 const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
 
 export default defineConfig({

@@ -19,7 +19,10 @@ export interface Channel {
   newMessageId(): string;
   /** Tries once. A rejection means that the outcome is unknown. */
   send(route: Route, message: Outgoing): Promise<SendResult>;
+  /** For a channel that cannot deduplicate: a harmless call, to learn if sending is worth a try. */
+  isReachable?(route: Route): Promise<boolean>;
   typing?(route: Route): Promise<void>;
+  acknowledge?(route: Route, press: string): Promise<void>;
   /** Absent for a channel that is built in and has no account to link. */
   linking?: Linking;
 }
@@ -30,6 +33,7 @@ export interface Traits {
   maxLength: number;
   /** Whether a repeated message id is delivered only once. */
   deduplicates: boolean;
+  sendsThroughHost?: boolean;
   typingLastsMs?: number;
 }
 
@@ -73,13 +77,15 @@ export interface Party {
 }
 
 export type Body =
-  | { kind: "message"; text: string }
+  /** `isShared` is for an attachment, place or card, whose text nobody typed. */
+  | { kind: "message"; text: string; isShared?: boolean }
   | { kind: "edit"; target: string; text: string }
   | { kind: "delete"; target: string }
   /** Announced, and its content never came. */
   | { kind: "missing" }
   /** Says nothing, but shows that the chat's addresses are one chat's. */
-  | { kind: "moved" };
+  | { kind: "moved" }
+  | { kind: "joined"; members: Party[] };
 
 export interface Inbound {
   /** The same each time this event is delivered, and different for any other in its chat. */
@@ -100,6 +106,8 @@ export interface Inbound {
   /** `isOwn` is for channels where the assistant and a person share an account. */
   quote?: { ref: string; sender?: Party; isOwn?: boolean; text: string };
   forwarded?: boolean;
+  /** Set when the text comes from a button, whose press the channel wants acknowledged. */
+  press?: string;
 }
 
 /** How to reach one chat right now. It holds secrets, so it is never stored. */
@@ -108,6 +116,7 @@ export interface Route {
   connection: string;
   address: string;
   audience: Audience;
+  isSelfChat: boolean;
   credential?: string;
   /** Whether the channel can be reached only through the socket host. */
   relay: boolean;
@@ -123,7 +132,15 @@ export interface Quote {
   text: string;
 }
 
-export interface Outgoing extends Part {
-  id: string;
+/** What a message carries besides its text. A channel leaves out what it cannot show. */
+export interface Trimmings {
   quote?: Quote;
+  /** Pressing one is the same as typing its command. */
+  buttons?: { label: string; command: string }[];
+  /** Nobody is waiting for it, so it needs to be noticed. */
+  isUnprompted?: boolean;
+}
+
+export interface Outgoing extends Part, Trimmings {
+  id: string;
 }

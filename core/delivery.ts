@@ -1,4 +1,5 @@
 /** What a workspace and its chats tell each other. */
+import type { AuditEntry, Proposal } from "./action/execute.ts";
 import type { Route } from "./channel.ts";
 import type { Actor, Role } from "./policy/actor.ts";
 import type { Command } from "./policy/addressing.ts";
@@ -8,31 +9,51 @@ import type { Said } from "./turn/entries.ts";
 export interface Speaker {
   id: string;
   name: string;
-  /** The address that they wrote from. */
-  address: string;
+  /** The address that they wrote from. Absent when a job or an approval speaks for them. */
+  address?: string;
   timezone: string;
   /** As it was on arrival, if they had one. Anything that matters asks afresh. */
   role?: Role;
 }
 
-interface Spoken {
+/** What every event that is on someone's behalf has. */
+export interface Spoken {
   key: string;
-  ref: string;
+  /** The channel's id for the message. */
+  ref?: string;
+  /** When it was sent, or was due. */
   at: number;
+  /** When the workspace passed it on. No two are the same, so it orders messages and joins. */
+  heard: number;
   speaker: Speaker;
   agent: string;
   channel: string;
   isInGroup: boolean;
 }
 
+/** One firing of a job, by which its chat reports how it went. */
+export interface JobRun {
+  id: number;
+  due: number;
+}
+
 export interface MessageEvent extends Spoken, Omit<Said, "role" | "label"> {
   kind: "message";
   /** False for what is kept only as context. */
   wantsAnswer: boolean;
+  /** The channel's id for the message that it quotes. */
+  quotes?: string;
+  /** An attachment, place or card, whose text nobody typed. */
+  isShared?: boolean;
+  /** Set for a scheduled task. */
+  job?: JobRun;
 }
 
 export interface CommandEvent extends Spoken, Command {
   kind: "command";
+  /** The addresses of the people who are tagged in it. */
+  mentioned?: string[];
+  press?: string;
 }
 
 /** An edit, or without `text` a deletion, of the speaker's earlier message `target`. */
@@ -50,7 +71,34 @@ export interface NoticeEvent {
   text: string;
 }
 
-export type ChatEvent = MessageEvent | CommandEvent | RevisionEvent | NoticeEvent;
+export interface ReminderEvent extends Spoken {
+  kind: "reminder";
+  text: string;
+  job: JobRun;
+}
+
+/** The approver's answer to a request that this chat made. */
+export interface VerdictEvent extends Spoken {
+  kind: "verdict";
+  code: string;
+  verdict: "approved" | "denied" | "expired";
+  proposals: Proposal[];
+}
+
+export type ChatEvent =
+  | MessageEvent
+  | CommandEvent
+  | RevisionEvent
+  | NoticeEvent
+  | ReminderEvent
+  | VerdictEvent;
+
+/** What a workspace hands a chat. */
+export interface Delivery {
+  events: ChatEvent[];
+  /** How long the workspace keeps transcripts, or null for ever. */
+  keepDays: number | null;
+}
 
 /** What a workspace says of one speaker in one chat, right now. */
 export interface Clearance {
@@ -60,15 +108,18 @@ export interface Clearance {
   route?: Route;
 }
 
-/** News for the owner. A topic is raised at most once in `quietMs`. */
+/** News for the owner, or for the given chat. A topic is raised at most once in `oncePerMs`. */
 export interface Alert {
   topic: string;
   text: string;
-  quietMs: number;
+  oncePerMs: number;
+  chat?: string;
 }
 
 /** A chat queues these with the writes that cause them. Each may arrive more than once. */
 export type Report =
   | { kind: "decision"; key: string; reason: Reason; sender?: string }
   /** `{chat}` in the text becomes the chat's name. */
-  | ({ kind: "alert" } & Alert);
+  | ({ kind: "alert" } & Alert)
+  | { kind: "audit"; entry: AuditEntry }
+  | { kind: "job"; run: JobRun; failure?: Reason };

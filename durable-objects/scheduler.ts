@@ -4,6 +4,7 @@ import type { Chore, Chores } from "../features/chore.ts";
 
 /** How soon work that a crash or a deploy cut short is picked up again. */
 const WATCHDOG_MS = SECOND;
+const NUDGE_MS = 20 * SECOND;
 /** An alarm may run for 15 minutes. */
 const LONGEST_ALARM_MS = 10 * MINUTE;
 /** An invocation may make 50 outside calls on the free plan, and one pass may make several. */
@@ -62,6 +63,14 @@ export class Scheduler implements Chores {
     if (lane.failure) lane.failure.retryAt = 0;
     this.wake();
     await lane.running;
+  }
+
+  /** Starts what is due, and waits a little, so that it gets done with no alarm at all. */
+  async nudge(): Promise<void> {
+    const deadline = Date.now() + NUDGE_MS;
+    this.#passes = 0;
+    this.#advance();
+    while (this.isBusy && Date.now() < deadline) await within(deadline - Date.now(), this.changed);
   }
 
   /** Stays up for as long as anything runs, since an object with no event in hand is evicted. */

@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { Channels } from "../channels/index.ts";
 import { faultOf, log } from "../core/log.ts";
+import { Refusal } from "../core/refusal.ts";
 import { MINUTE } from "../core/time/wait.ts";
 import { HostStatus } from "../core/wire/host.ts";
 import { Store } from "../features/store.ts";
@@ -25,11 +26,27 @@ export class TimetableObject extends DurableObject<Env> {
     this.#store.run("INSERT OR IGNORE INTO workspaces VALUES (?)", workspace);
   }
 
+  /** Refuses an operator's token that has been used before. Such calls are rare. */
+  spend(token: string): void {
+    const now = Date.now();
+    const spent = this.#store.kv.get<[string, number][]>("spentTokens") ?? [];
+    if (spent.some(([id]) => id === token))
+      throw new Refusal("unauthorized", "That request was already made.");
+    this.#store.kv.put("spentTokens", [
+      ...spent.filter(([, at]) => now - at < 5 * MINUTE),
+      [token, now],
+    ]);
+  }
+
   workspaces(): string[] {
     return this.#store.all<{ id: string }>("SELECT id FROM workspaces").map(({ id }) => id);
   }
 
   async tick(now: number): Promise<void> {
+    await Promise.all([this.#tellAll((workspace) => workspace.tick()), this.#watchHost(now)]);
+  }
+
+  async #watchHost(now: number): Promise<void> {
     const watch = this.#store.kv.get<HostWatch>("host") ?? {};
     const volume = await this.#askHost();
     if (volume === undefined) return this.#noteSilence(watch, now);

@@ -1,3 +1,5 @@
+import type { ChatEvent } from "../core/delivery.ts";
+
 /** Work that an object owes, derived from what it has stored, so that it survives any crash. */
 export interface Chore {
   /** When there is next something to do, if ever. */
@@ -12,4 +14,9 @@ export interface Chores {
   wake(): void;
   /** Tries one chore now, even if it has been failing, and resolves once it is done or fails. */
   finish(chore: Chore): Promise<void>;
+}
+
+/** How a workspace's chores reach its chats. No request to a workspace ever waits on a chat. */
+export interface Courier {
+  deliver(chat: string, events: ChatEvent[]): Promise<void>;
 }

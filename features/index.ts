@@ -1,4 +1,11 @@
 /** Every feature's actions. A new feature adds its own to one of these lists. */
+import { approvalActions } from "./approvals/actions.ts";
+import { auditActions } from "./audit/actions.ts";
+import { budgetActions } from "./budget/actions.ts";
+import { jobActions } from "./jobs/actions.ts";
+import { listActions } from "./lists/actions.ts";
+import { memoryActions } from "./memory/actions.ts";
+import { searchActions } from "./search/actions.ts";
 import { connectionActions } from "./connections/actions.ts";
 import { conversationActions } from "./conversation/actions.ts";
 import { decisionActions } from "./decisions/actions.ts";
@@ -10,6 +17,11 @@ import { workspaceActions } from "./workspaces/actions.ts";
 
 /** These need no chat, so the API serves those that have a route. */
 export const WORKSPACE_ACTIONS = [
+  ...jobActions,
+  ...memoryActions,
+  ...approvalActions,
+  ...budgetActions,
+  ...auditActions,
   ...workspaceActions,
   ...connectionActions,
   ...peopleActions,
@@ -19,7 +31,12 @@ export const WORKSPACE_ACTIONS = [
   ...healthActions,
 ];
 
-const ALL_ACTIONS = [...conversationActions, ...WORKSPACE_ACTIONS];
+const ALL_ACTIONS = [
+  ...conversationActions,
+  ...searchActions,
+  ...listActions,
+  ...WORKSPACE_ACTIONS,
+];
 
 /** What can be asked for in a chat, by a command or by the model. */
 export const CHAT_ACTIONS = ALL_ACTIONS.filter(({ commands, tool }) => commands ?? tool);

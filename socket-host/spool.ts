@@ -1,4 +1,5 @@
-import { MAX_BATCH_EVENTS, MAX_BODY_BYTES } from "../core/wire/host.ts";
+import { MAX_BATCH_EVENTS } from "../core/wire/host.ts";
+import { MAX_BODY_BYTES } from "../core/wire/limits.ts";
 import type { Database } from "./database.ts";
 
 export interface SpooledEvent {

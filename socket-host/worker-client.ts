@@ -1,6 +1,6 @@
 import type { Agent } from "node:http";
 import { log } from "../core/log.ts";
-import { MAX_BODY_BYTES } from "../core/wire/host.ts";
+import { MAX_BODY_BYTES } from "../core/wire/limits.ts";
 import type { Signer } from "../core/wire/signing.ts";
 import { exchange, NetworkError } from "./http-client.ts";
 

@@ -4,6 +4,7 @@ import { newId } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Action } from "../core/action/action.ts";
 import { workspaceServices } from "../durable-objects/services.ts";
+import { workspaceAt } from "../durable-objects/stubs.ts";
 import { WORKSPACE_ACTIONS } from "../features/index.ts";
 import { authenticate } from "./authenticate.ts";
 import { type App, parseJson } from "./http.ts";
@@ -26,15 +27,18 @@ for (const action of ACTIONS) {
     const outcome = await execute(action, await inputOf(context), {
       id: newId(),
       actor,
+      at: Date.now(),
+      audit: (entry) => workspaceAt(env, actor.workspace).audit.record(entry),
       signal: request.raw.signal,
       services: { ...workspaceServices(env, actor.workspace), env },
       chosenBy: "person",
-      // A caller could hold its body back until after its token is revoked.
-      refresh: () => authenticate(context),
+      refresh: async () => actor,
     });
-    if (outcome.status === "unknown") {
+    if (outcome.status !== "done") {
       throw new Refusal("unavailable", "That took too long, and may yet take effect.");
     }
+    // A long poll can outlast its token.
+    if (request.query("wait")) await authenticate(context);
     context.header("cache-control", "no-store");
     return context.json(outcome.output ?? {});
   });

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { Refusal } from "../core/refusal.ts";
-import { MAX_BODY_BYTES } from "../core/wire/host.ts";
+import { MAX_BODY_BYTES, TOO_LARGE } from "../core/wire/limits.ts";
 import { api } from "./api.ts";
 import { HOME_PAGE } from "./home-page.ts";
 import { type App, respondToError } from "./http.ts";
@@ -11,14 +11,18 @@ import { operator } from "./operator.ts";
 const limitBody = bodyLimit({
   maxSize: MAX_BODY_BYTES,
   onError() {
-    throw new Refusal("too_large", `A request may hold ${MAX_BODY_BYTES / 2 ** 20} MiB at most.`);
+    throw new Refusal(TOO_LARGE.code, TOO_LARGE.message);
   },
 });
 
 export const app = new Hono<App>()
   .get("/health", (context) => context.json({ ok: true }))
   .get("/", (context) => context.html(HOME_PAGE))
-  .use(limitBody)
+  .use(limitBody, async ({ req: request }, next) => {
+    // An answer that leaves before the body is in can be lost when the connection is reset.
+    await request.text();
+    await next();
+  })
   .route("/ingress", ingress)
   .route("/operator", operator)
   .route("/", api)

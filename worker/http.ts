@@ -42,14 +42,15 @@ export function parseJson(body: string): unknown {
   }
 }
 
-/** Resolves with the body of a request that `signer` vouches for. */
+/** Resolves with the token's id and the body of a request that `signer` vouches for. */
 export async function readSigned(
   { req: request }: Context<App>,
   signer: Signer,
   recipient: Recipient,
-): Promise<unknown> {
+): Promise<{ id: string; body: unknown }> {
   const body = await request.text();
   const signed = { recipient, path: request.path, body };
-  if (await signer.verify(request.header("authorization"), signed)) return parseJson(body);
+  const id = await signer.verify(request.header("authorization"), signed);
+  if (id) return { id, body: parseJson(body) };
   throw new Refusal("unauthorized", "The signature is missing, wrong or expired.");
 }

@@ -29,7 +29,7 @@ export const ingress = new Hono<App>()
   })
   .post("/:workspace/:connection/status", async (context) => {
     const { workspace, connection } = context.req.param();
-    const body = await readSigned(context, Channels.for(context.env).host.signer, "worker");
+    const { body } = await readSigned(context, Channels.for(context.env).host.signer, "worker");
     await workspaceAt(context.env, workspace).connections.report(
       connection,
       parseInput(LinkStatus, body),
@@ -46,7 +46,9 @@ export async function handOver(
 ): Promise<void> {
   if (events.length === 0) return;
   const admitted = await workspaceAt(env, workspace).admit(connection, events);
-  await Promise.all(admitted.map((it) => chatAt(env, workspace, it.chat).accept(it.events)));
+  await Promise.all(
+    admitted.map(({ chat, ...delivery }) => chatAt(env, workspace, chat).accept(delivery)),
+  );
 }
 
 /** A channel's own webhook brings one event and its secret. The host brings a signed batch. */
@@ -54,7 +56,7 @@ async function readEvents(context: Context<App>, connection: string): Promise<un
   const { all, host } = Channels.for(context.env);
   const header = all.find(({ name }) => connection.startsWith(name))?.linking?.webhookHeader;
   const secret = header && context.req.header(header);
-  if (!secret) return parseInput(Batch, await readSigned(context, host.signer, "worker"));
+  if (!secret) return parseInput(Batch, (await readSigned(context, host.signer, "worker")).body);
   if (await timingSafeEqual(secret, await host.webhookSecret(context.req.path))) {
     return [parseJson(await context.req.text())];
   }

@@ -6,7 +6,7 @@ import { newId } from "../../core/ids.ts";
 import { SECOND } from "../../core/time/wait.ts";
 import type { SendResult } from "../../core/wire/host.ts";
 import { dialect } from "./dialect.ts";
-import { receive } from "./receive.ts";
+import { receive, refOf } from "./receive.ts";
 import type { TelegramLink } from "./wire.ts";
 
 const TIMEOUT_MS = 30 * SECOND;
@@ -16,13 +16,11 @@ export function telegram(config: Config, host: HostClient): Channel {
   const apiRoot = (config.TELEGRAM_API_ROOT ?? "https://api.telegram.org").replace(/\/+$/, "");
 
   async function call(route: Route, method: string, params: object): Promise<ApiResponse<Message>> {
-    const [chat, topic] = route.address.split("/");
-    const target = { chat_id: Number(chat), message_thread_id: topic && Number(topic), ...params };
     const { status, text } = await (route.relay
-      ? host.post(`/connections/${route.connection}/call`, { method, params: target }, TIMEOUT_MS)
+      ? host.post(`/connections/${route.connection}/call`, { method, params }, TIMEOUT_MS)
       : post(
           `${apiRoot}/bot${route.credential}/${method}`,
-          { headers: HEADERS, body: JSON.stringify(target) },
+          { headers: HEADERS, body: JSON.stringify(params) },
           TIMEOUT_MS,
         ));
     // What stands between us and Telegram does not answer in Telegram's JSON.
@@ -31,16 +29,22 @@ export function telegram(config: Config, host: HostClient): Channel {
   }
 
   async function send(route: Route, message: Outgoing, asHtml = true): Promise<SendResult> {
-    const { text, plain, quote } = message;
+    const { text, plain, quote, buttons } = message;
     const answer = await call(route, "sendMessage", {
+      ...targetOf(route),
+      reply_markup: buttons && {
+        inline_keyboard: [
+          buttons.map(({ label, command }) => ({ text: label, callback_data: command })),
+        ],
+      },
       ...(asHtml ? { text, parse_mode: "HTML" } : { text: plain }),
       link_preview_options: { is_disabled: true },
       reply_parameters: quote && {
-        message_id: Number(quote.ref),
+        message_id: Number(quote.ref.split("/")[1]),
         allow_sending_without_reply: true,
       },
     });
-    if (answer.ok) return { status: "sent", ref: String(answer.result.message_id) };
+    if (answer.ok) return { status: "sent", ref: refOf(answer.result, answer.result) };
 
     const { error_code: code, description, parameters } = answer;
     const movedTo = parameters?.migrate_to_chat_id?.toString();
@@ -65,8 +69,14 @@ export function telegram(config: Config, host: HostClient): Channel {
     newMessageId: newId,
     send,
 
+    isReachable: async (route) => (await call(route, "getMe", {})).ok,
+
     async typing(route): Promise<void> {
-      await call(route, "sendChatAction", { action: "typing" });
+      await call(route, "sendChatAction", { ...targetOf(route), action: "typing" });
+    },
+
+    async acknowledge(route, press): Promise<void> {
+      await call(route, "answerCallbackQuery", { callback_query_id: press });
     },
 
     linking: {
@@ -86,6 +96,11 @@ export function telegram(config: Config, host: HostClient): Channel {
       display: (address) => (address.startsWith("@") ? address : `Telegram id ${address}`),
     },
   };
+}
+
+function targetOf({ address }: Route): object {
+  const [chat, topic] = address.split("/");
+  return { chat_id: Number(chat), message_thread_id: topic && Number(topic) };
 }
 
 function readEntry(typed: string): Entry {

@@ -1,6 +1,6 @@
 import type { Body, Inbound, Party } from "../../core/channel.ts";
 import { cardDetails, describeContact, describePlace, describeUnread } from "../describe.ts";
-import { type Content, type Message, Update, type User } from "./update.ts";
+import { type Content, type Message, type Press, Update, type User } from "./update.ts";
 
 /** An animation also has `document`, so the order matters. */
 const ATTACHMENTS = {
@@ -21,19 +21,21 @@ const COMMAND_FOR = /^(\/\w+)(@\w+)/;
 
 export function receive(payload: unknown): Inbound | undefined {
   const update = Update.parse(payload);
+  if (update.callback_query) return pressOf(update.callback_query);
   const message = update.message ?? update.edited_message;
   if (!message?.from) return undefined;
   const isEdit = !update.message;
   const body = bodyOf(message, isEdit);
   // Anonymous admins and linked channels write through Telegram's own stand-in accounts.
   const isPerson = !message.from.is_bot && !message.sender_chat;
-  if (!body || !(isPerson || body.kind === "moved")) return undefined;
+  if (!body || !(isPerson || body.kind === "moved" || body.kind === "joined")) return undefined;
 
-  // Message ids start again when a group becomes a supergroup.
-  const key = `${message.chat.id}/${message.message_id}`;
+  const ref = refOf(message, message);
+  // They start again, too, when a connection is given another bot's token.
+  const key = `${ref}/${message.date}`;
   return {
     key: isEdit ? `${key}/${update.update_id}` : key,
-    ref: String(message.message_id),
+    ref,
     at: (message.edit_date ?? message.date) * 1000,
     chat: chatOf(message),
     sender: partyOf(message.from),
@@ -45,14 +47,37 @@ export function receive(payload: unknown): Inbound | undefined {
   };
 }
 
+/** Message ids start again when a group becomes a supergroup, so the chat's id is part of it. */
+export function refOf(
+  { chat }: { chat: { id: number } },
+  { message_id }: { message_id: number },
+): string {
+  return `${chat.id}/${message_id}`;
+}
+
+function pressOf({ id, from, message, data }: Press): Inbound | undefined {
+  if (!message || !data) return undefined;
+  return {
+    key: `press/${id}`,
+    ref: refOf(message, message),
+    at: Date.now(),
+    chat: chatOf(message),
+    sender: partyOf(from),
+    body: { kind: "message", text: data },
+    press: id,
+  };
+}
+
 function bodyOf(message: Message, isEdit: boolean): Body | undefined {
   if (message.migrate_to_chat_id ?? message.migrate_from_chat_id) return { kind: "moved" };
+  const { new_chat_members: members } = message;
+  if (members) return { kind: "joined", members: members.map(partyOf) };
   const text = textOf(message);
   // A live location edits itself every few seconds.
   if (!text.trim() || (isEdit && message.location)) return undefined;
   return isEdit
-    ? { kind: "edit", target: String(message.message_id), text }
-    : { kind: "message", text };
+    ? { kind: "edit", target: refOf(message, message), text }
+    : { kind: "message", text, ...(message.text === undefined && { isShared: true }) };
 }
 
 function chatOf(message: Message): Inbound["chat"] {
@@ -99,11 +124,12 @@ function mentionsIn({ text, caption, entities, caption_entities }: Message): Inb
   });
 }
 
-function quoteIn({ reply_to_message: quoted, quote }: Message): Inbound["quote"] {
+function quoteIn(message: Message): Inbound["quote"] {
+  const { reply_to_message: quoted, quote } = message;
   // Every message in a topic "replies" to the one that opened it.
   if (!quoted || quoted.forum_topic_created) return undefined;
   return {
-    ref: String(quoted.message_id),
+    ref: refOf(message, quoted),
     sender: quoted.from && partyOf(quoted.from),
     text: quote?.text ?? textOf(quoted),
   };

@@ -50,6 +50,7 @@ const Message = Content.extend({
   reply_to_message: Content.optional(),
   /** The part of the replied-to message that the sender picked out. */
   quote: z.object({ text: z.string() }).optional(),
+  new_chat_members: z.array(User).optional(),
   migrate_to_chat_id: z.int().optional(),
   migrate_from_chat_id: z.int().optional(),
 });
@@ -59,4 +60,13 @@ export const Update = z.object({
   update_id: z.int(),
   message: Message.optional(),
   edited_message: Message.optional(),
+  callback_query: z
+    .object({
+      id: z.string(),
+      from: User,
+      message: Message.optional(),
+      data: z.string().optional(),
+    })
+    .optional(),
 });
+export type Press = NonNullable<z.infer<typeof Update>["callback_query"]>;

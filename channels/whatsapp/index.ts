@@ -17,17 +17,26 @@ export function whatsapp(_: Config, host: HostClient): Channel {
     name: "whatsapp",
     title: "WhatsApp",
     dialect,
-    traits: { maxLength: 4096, deduplicates: true, typingLastsMs: 20 * SECOND },
+    traits: {
+      maxLength: 4096,
+      deduplicates: true,
+      sendsThroughHost: true,
+      typingLastsMs: 20 * SECOND,
+    },
     receive,
     // The shape of the ids that WhatsApp Web makes.
     newMessageId: () => `3EB0${newId(9).toUpperCase()}`,
 
-    async send({ connection, address }, { id, text, quote }): Promise<SendResult> {
+    async send(
+      { connection, address, isSelfChat },
+      { id, text, quote, isUnprompted },
+    ): Promise<SendResult> {
       const message: WhatsAppSend = {
         id,
         to: address,
         text,
         quote: quote && { id: quote.ref, sender: quote.sender, text: quote.text },
+        markUnread: isSelfChat && isUnprompted,
       };
       const answer = await host.post(`/connections/${connection}/send`, message, 60 * SECOND);
       if (answer.status === 200) return SendResult.parse(JSON.parse(answer.text));

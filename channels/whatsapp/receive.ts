@@ -39,10 +39,16 @@ function bodyOf(content: WhatsAppContent): Body {
       return { kind: "edit", target: content.target, text: content.text };
     case "delete":
       return { kind: "delete", target: content.target };
+    case "joined":
+      return { kind: "joined", members: content.members.map((addresses) => ({ addresses })) };
     case "missing":
       return { kind: "missing" };
     default:
-      return { kind: "message", text: textOf(content) };
+      return {
+        kind: "message",
+        text: textOf(content),
+        ...(content.type !== "text" && { isShared: true }),
+      };
   }
 }
 

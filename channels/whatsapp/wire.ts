@@ -63,6 +63,8 @@ export const WhatsAppContent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("other"), what: z.string() }),
   z.object({ type: z.literal("edit"), target: MessageId, text: z.string() }),
   z.object({ type: z.literal("delete"), target: MessageId }),
+  /** People were added to the group, or joined it. */
+  z.object({ type: z.literal("joined"), members: z.array(Party) }),
   /** A message that was announced and whose content never came. It may still, under this id. */
   z.object({ type: z.literal("missing") }),
 ]);

@@ -10,14 +10,13 @@ import {
   type ServerResponse,
 } from "node:http";
 import { pipeline } from "node:stream";
+import { MAX_BODY_BYTES, TOO_LARGE } from "../../core/wire/limits.ts";
 import type { Address } from "../settings.ts";
 import { messageOf } from "../terminal/output.ts";
 import { listen, type Listener, loopback } from "./listen.ts";
 
 const NOT_FORWARDED = /^(mf-.*|connection|keep-alive|upgrade|expect)$/;
-const RESTARTING = JSON.stringify({
-  error: { code: "unavailable", message: "Errand is restarting. Try again in a moment." },
-});
+const RESTARTING = { code: "unavailable", message: "Errand is restarting. Try again in a moment." };
 
 // workerd closes a connection after five idle seconds, so ours are dropped sooner.
 const agent = new Agent({ keepAlive: true, timeout: 2000 });
@@ -29,7 +28,12 @@ export async function openFrontDoor(
 ): Promise<Listener> {
   try {
     return await listen(address, (incoming, outgoing) => {
-      void workerPort.then((port) => forward(incoming, outgoing, port));
+      Promise.all([bodyOf(incoming), workerPort]).then(
+        ([body, port]) =>
+          body ? forward(incoming, body, outgoing, port) : refuse(outgoing, 413, TOO_LARGE),
+        // The caller left before its body was in.
+        () => outgoing.destroy(),
+      );
     });
   } catch (error) {
     const isTaken = error instanceof Error && "code" in error && error.code === "EADDRINUSE";
@@ -41,7 +45,27 @@ export async function openFrontDoor(
   }
 }
 
-function forward(incoming: IncomingMessage, outgoing: ServerResponse, port: number): void {
+/** Undefined if it is too large. The rest is read all the same, or the refusal might not arrive. */
+async function bodyOf(incoming: IncomingMessage): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of incoming as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size <= MAX_BODY_BYTES) chunks.push(chunk);
+  }
+  return size <= MAX_BODY_BYTES ? Buffer.concat(chunks) : undefined;
+}
+
+function refuse(outgoing: ServerResponse, status: number, error: object): void {
+  outgoing.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error }));
+}
+
+function forward(
+  incoming: IncomingMessage,
+  body: Buffer,
+  outgoing: ServerResponse,
+  port: number,
+): void {
   if (outgoing.destroyed) return;
   // Cloudflare sets this header itself, so the Worker may trust it.
   const headers = {
@@ -60,13 +84,10 @@ function forward(incoming: IncomingMessage, outgoing: ServerResponse, port: numb
     pipeline(response, outgoing, (error) => error && upstream.destroy());
   });
   upstream.on("error", () => {
-    if (!outgoing.headersSent)
-      outgoing.writeHead(503, { "content-type": "application/json" }).end(RESTARTING);
+    if (!outgoing.headersSent) refuse(outgoing, 503, RESTARTING);
   });
-  // The Worker may answer without reading the whole body.
-  upstream.on("close", () => incoming.unpipe(upstream).resume());
   outgoing.on("close", () => upstream.destroy());
-  incoming.pipe(upstream);
+  upstream.end(body);
 }
 
 function forwardable(headers: IncomingHttpHeaders): IncomingHttpHeaders {

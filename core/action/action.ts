@@ -11,16 +11,26 @@ export interface Call {
   /** The same when an interrupted call is repeated, and different for every other. */
   id: string;
   actor: Actor;
+  /** When it was asked for, which is what "in ten minutes" counts from. */
+  at: number;
+  chosenBy: "person" | "model";
   signal: AbortSignal;
 }
 
 export interface CommandSyntax {
+  /** One word, or two for a form of another command: "reminders pause". */
   name: string;
   /** For `/help`: what follows the name, and what it does. An alias has no help. */
   usage?: string;
   help?: string;
-  /** Turns what follows the name into the action's input. The default input is `{}`. */
-  parse?(rest: string): unknown;
+  /** Makes the action's input of what follows the name, by default `{}`. `mentioned` are addresses. */
+  parse?(rest: string, mentioned: string[]): unknown;
+}
+
+/** Tools that are rarely needed stay out of the request until the model asks for them. */
+export interface ToolGroup {
+  name: string;
+  summary: string;
 }
 
 export interface RouteSyntax {
@@ -42,9 +52,21 @@ export interface Action<Services = unknown, Input = unknown, Output = unknown> {
   /** Whether running it twice under one call id is the same as once. */
   idempotent: boolean;
   run(input: Input, call: Call & Services): Output | Promise<Output>;
-  /** The result for a person, in Markdown. Empty if there is nothing to say. */
+  /** Exactly what will happen, in Markdown, for an approver. By default, the name and input. */
+  preview?(input: Input, call: Call & Services): string | Promise<string>;
+  /**
+   * The result for a person, in Markdown. When the model makes a change, this is added to its
+   * reply, so that what is confirmed is what was saved.
+   */
   say?(output: Output, actor: Actor): string;
-  tool?: boolean;
+  /** Whether the result holds words from outside, which must not be able to give orders. */
+  isOutside?(output: Output): boolean;
+  /** It sets something up for later, and so backs a promise. */
+  schedules?: boolean;
+  /** Goes to the audit log, as every consequential action does. */
+  isSetting?: boolean;
+  /** True offers it to the model always. A group's name offers it once that group is loaded. */
+  tool?: true | ToolGroup;
   commands?: CommandSyntax[];
   route?: RouteSyntax;
 }

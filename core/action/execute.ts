@@ -1,23 +1,49 @@
 import type * as z from "zod";
 import type { Actor } from "../policy/actor.ts";
-import { Refusal } from "../refusal.ts";
+import { isRefusal, Refusal } from "../refusal.ts";
+import { literal } from "../reply/literal.ts";
 import { MINUTE, within } from "../time/wait.ts";
 import type { Action, Call, Effect } from "./action.ts";
 
 const TIMEOUT_MS = MINUTE;
 
+/** An action with its exact input, as its approver is shown it. */
+export interface Proposal {
+  id: string;
+  at: number;
+  action: string;
+  input: unknown;
+  preview: string;
+}
+
+export interface AuditEntry {
+  id: string;
+  person: string;
+  action: string;
+  /** As JSON. The log keeps only a keyed hash of it. */
+  input: string;
+  chat?: string;
+  /** The code of the approval that it ran under, or that was refused. */
+  approval?: string;
+  /** "started" stands if nothing is known of how it ended. */
+  outcome: "started" | "done" | "refused" | "denied" | "expired";
+}
+
 export interface Request<Services> extends Call {
   services: Services;
-  /** A permitted person's own command or click needs no approval. The model's choice may. */
-  chosenBy: "person" | "model";
+  /** Outside content is in the request, or nobody is there to see what the model does. */
+  isExposed?: boolean;
+  approval?: string;
   /** The actor's rights as they are now, or undefined if they are gone. */
   refresh(): Promise<Actor | undefined>;
+  audit(entry: AuditEntry): void | Promise<void>;
   /** Called at the last moment before the action runs. */
   onStart?(effect: Effect): void;
 }
 
 export type Outcome =
-  | { status: "done"; effect: Effect; output: unknown }
+  | { status: "done"; output: unknown }
+  | { status: "pending"; proposal: Proposal }
   /** It ran out of time, and may still take effect. */
   | { status: "unknown" };
 
@@ -30,21 +56,57 @@ export async function execute<Services>(
   if (!action.allowed(request.actor)) throw notPermitted();
   const input = parseInput(action.input, rawInput);
   const effect = action.effect(input, request.actor);
-
   const actor = effect === "read" ? request.actor : await request.refresh();
   if (!actor || !action.allowed(actor)) throw notPermitted();
-  if (effect === "consequential" && request.chosenBy === "model") {
-    throw new Refusal("forbidden", "Only a person's own command can do that.");
+
+  const { id, at, chosenBy, signal, approval } = request;
+  const call = { ...request.services, id, actor, at, chosenBy, signal };
+  if (needsApproval(effect, request)) {
+    const preview = (await action.preview?.(input, call)) ?? plainPreview(action.name, rawInput);
+    return {
+      status: "pending",
+      proposal: { id, at, action: action.name, input: rawInput, preview },
+    };
   }
 
-  const { id, signal, services } = request;
+  const isAudited =
+    effect === "consequential" || approval || (action.isSetting && effect !== "read");
+  const audit = async (outcome: AuditEntry["outcome"]): Promise<void> => {
+    if (!isAudited) return;
+    const entry = { id, person: actor.person.id, action: action.name, chat: actor.chat, approval };
+    await request.audit({ ...entry, input: JSON.stringify(rawInput), outcome });
+  };
+  const run = async (): Promise<Outcome> => {
+    try {
+      const output = await action.run(input, call);
+      await audit("done");
+      return { status: "done", output };
+    } catch (error) {
+      if (isRefusal(error)) await audit("refused");
+      throw error;
+    }
+  };
+
   signal.throwIfAborted();
   request.onStart?.(effect);
-  const run = async (): Promise<Outcome> => {
-    const output = await action.run(input, { ...services, id, actor, signal });
-    return { status: "done", effect, output };
-  };
+  await audit("started");
   return (await within(TIMEOUT_MS, run())) ?? { status: "unknown" };
+}
+
+/** A permitted person's own command or click needs no approval. The model's choice may. */
+function needsApproval(
+  effect: Effect,
+  { chosenBy, isExposed, approval }: Request<unknown>,
+): boolean {
+  if (chosenBy === "person" || approval !== undefined) return false;
+  return effect === "consequential" || (effect === "lasting" && isExposed === true);
+}
+
+function plainPreview(name: string, input: unknown): string {
+  const fields = Object.entries(input ?? {}).map(
+    ([key, value]) => `${key}: ${JSON.stringify(value)}`,
+  );
+  return literal([name, ...fields].join("\n"));
 }
 
 export function parseInput<Input>(schema: z.ZodType<Input>, rawInput: unknown): Input {

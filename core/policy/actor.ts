@@ -22,6 +22,8 @@ export interface Actor {
   /** The agent that serves the chat, and the chat. Absent for a call to the API. */
   agent?: { id: string; name: string };
   chat?: string;
+  /** In a group, when they joined it. They reach nothing that was heard there before. */
+  since?: number;
 }
 
 export function hasRole(role: Role, least: Role): boolean {
@@ -32,11 +34,15 @@ export function anyone(): boolean {
   return true;
 }
 
+export function inPrivate({ audience }: Actor): boolean {
+  return audience === "person";
+}
+
 export function admins({ person }: Actor): boolean {
   return hasRole(person.role, "admin");
 }
 
 /** For what an admin may see or do, but a group should not read. */
 export function adminsInPrivate(actor: Actor): boolean {
-  return admins(actor) && actor.audience === "person";
+  return admins(actor) && inPrivate(actor);
 }

@@ -13,13 +13,16 @@ export interface LoopWatch {
   recent: number[];
   /** When the assistant last spoke, if nobody has since. */
   repliedAt?: number;
+  /** How many further messages have followed the first since then. */
+  unprompted?: number;
   /** Set once a reply has been held back as a test. */
   heldUntil?: number;
   isLooping?: boolean;
 }
 
 export interface Arrival {
-  text: string;
+  /** Absent for what nobody types: forwarded messages, attachments, places and cards. */
+  text?: string;
   now: number;
   isOwner: boolean;
 }
@@ -28,33 +31,51 @@ export const CALM: LoopWatch = { suspicion: 0, recent: [] };
 
 const SUSPECT = 60;
 const HOLD_MS = 3 * SECOND;
+/** A message that was already on its way can land just after the held reply, but not two. */
+const ROUNDS_AFTER_HOLD = 2;
+/** Some bots answer with a few messages at a time. */
+const MOST_UNPROMPTED = 3;
 const FASTEST_TYPING_MS_PER_CHARACTER = 50;
 
 export function watchArrival(watch: LoopWatch, arrival: Arrival): LoopWatch {
-  const { repliedAt, heldUntil } = watch;
+  const { repliedAt, heldUntil, unprompted = 0 } = watch;
   if (repliedAt === undefined) {
-    const speaksUnprompted = heldUntil !== undefined && arrival.now > heldUntil - HOLD_MS / 2;
-    return speaksUnprompted ? CALM : watch;
+    if (watch.suspicion === 0) return watch;
+    const outlastsHold = heldUntil !== undefined && arrival.now > heldUntil - HOLD_MS / 2;
+    return outlastsHold || unprompted >= MOST_UNPROMPTED
+      ? CALM
+      : { ...watch, unprompted: unprompted + 1 };
   }
 
-  const print = fingerprint(arrival.text);
+  const print = fingerprint(arrival.text ?? "");
   const recent = [...watch.recent.slice(-2), print];
   const weight = weigh(arrival, arrival.now - repliedAt, watch.recent.includes(print));
   if (weight === 0) return { suspicion: 0, recent };
-  if (heldUntil !== undefined) return { ...CALM, isLooping: true };
-  const suspicion = watch.suspicion + weight;
-  return { suspicion, recent, heldUntil: suspicion >= SUSPECT ? arrival.now + HOLD_MS : undefined };
+  if (heldUntil === undefined) {
+    const suspicion = Math.min(watch.suspicion + weight, SUSPECT);
+    return {
+      suspicion,
+      recent,
+      heldUntil: suspicion === SUSPECT ? arrival.now + HOLD_MS : undefined,
+    };
+  }
+  const suspicion = watch.suspicion + 1;
+  return suspicion >= SUSPECT + ROUNDS_AFTER_HOLD
+    ? { ...CALM, isLooping: true }
+    : { suspicion, recent, heldUntil };
 }
 
+/** One over the number of such rounds that it takes. An owner may well paste or script messages. */
 function weigh({ text, isOwner }: Arrival, afterMs: number, isRepeat: boolean): number {
-  // People do repeat "next" or "ok", but hardly a sentence.
-  if (isRepeat && text.length >= 12 && afterMs < 30 * SECOND) return SUSPECT / 3;
-  if (isRepeat && afterMs < 2 * SECOND) return SUSPECT / 12;
-
-  // An owner may well paste or script messages, so only a very long run counts against them.
-  const isTooLongToType =
-    text.length >= 24 && afterMs < text.length * FASTEST_TYPING_MS_PER_CHARACTER;
-  if (isTooLongToType) return SUSPECT / (isOwner ? 240 : 12);
+  if (text !== undefined) {
+    const typingMs = text.length * FASTEST_TYPING_MS_PER_CHARACTER;
+    // People do repeat "next" or "another joke", but not a sentence, and not at once.
+    const isSentence = text.length >= 24;
+    if (isRepeat && isSentence && afterMs < 5 * SECOND) return SUSPECT / 3;
+    if (isRepeat && afterMs < SECOND / 2) return SUSPECT / 6;
+    if (isSentence && afterMs < typingMs) return SUSPECT / (isOwner ? 240 : 12);
+    if (isRepeat && afterMs < 30 * SECOND) return SUSPECT / (isSentence ? 12 : 60);
+  }
   return afterMs < SECOND / 2 ? SUSPECT / (isOwner ? 240 : 60) : 0;
 }
 

@@ -1,4 +1,4 @@
-import type { Channel, Outgoing, Quote, Route } from "../channel.ts";
+import type { Channel, Outgoing, Route, Trimmings } from "../channel.ts";
 import { renderParts } from "./markdown.ts";
 import { scrubSecrets } from "./scrub.ts";
 
@@ -10,7 +10,7 @@ export function compose(
   channel: Channel,
   route: Route,
   markdown: string,
-  quote?: Quote,
+  { quote, buttons, isUnprompted }: Trimmings,
 ): Outgoing[] {
   const opening = route.signature === undefined ? "" : `${route.signature}:`;
   const room = channel.traits.maxLength - (opening ? opening.length + 1 : 0);
@@ -22,6 +22,7 @@ export function compose(
     id: channel.newMessageId(),
     text: sign(text),
     plain: sign(plain),
-    quote: index === 0 ? quote : undefined,
+    ...(index === 0 && { quote }),
+    ...(index === parts.length - 1 && { buttons, isUnprompted }),
   }));
 }

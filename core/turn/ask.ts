@@ -8,65 +8,98 @@ import type {
 } from "../model/types.ts";
 import { SECOND, sleep } from "../time/wait.ts";
 
+/** The pauses before the second and third round through the models. */
 const RETRY_DELAYS_MS = [SECOND / 2, 2 * SECOND];
 const LONGEST_RETRY_AFTER_MS = 20 * SECOND;
+const MAX_ATTEMPTS = 6;
 const FREE: Usage = { input: 0, cached: 0, output: 0 };
 
+/** How an attempt ended. Without a usage report, all that was reserved counts as spent. */
+export interface Settlement {
+  usage?: Usage;
+  failure?: ModelFailure;
+}
+
+/** Whose daily budget is spent. */
+export interface OverBudget {
+  overBudget: "workspace" | "person" | "job";
+}
+
 export interface Reservation {
-  /** Without a usage report, all that was reserved counts as spent. */
-  settle(usage: Usage | undefined): Promise<void>;
+  settle(settlement: Settlement): Promise<void>;
 }
 
 export interface ModelAccess {
-  target: ModelTarget;
+  /** The model, then its fallbacks. Never empty. */
+  targets: ModelTarget[];
   complete: Complete;
-  /** Resolves with undefined if a budget is spent. */
-  reserve(most: Usage): Promise<Reservation | undefined>;
+  reserve(target: ModelTarget, most: Usage): Promise<Reservation | OverBudget>;
 }
 
-export type Answer = ModelResult | { isOverBudget: true };
+export type Answer = ModelResult | OverBudget;
 
-/** Asks the model, with retries. Every attempt reserves its cost first. */
+/** Asks each model in turn, and again those whose failure may pass. Every attempt reserves. */
 export async function ask(
   model: ModelAccess,
   request: ModelRequest,
   signal: AbortSignal,
 ): Promise<Answer> {
-  for (let retries = 0; ; retries++) {
-    const answer = await attempt(model, request, signal);
-    const delay = "failure" in answer ? delayAfter(answer.failure, retries) : undefined;
-    if (delay === undefined) return answer;
-    await sleep(delay, signal);
+  let targets = model.targets;
+  let reported: ModelFailure | undefined;
+  for (let round = 0, attempts = 0; ; round++) {
+    const again: ModelTarget[] = [];
+    let delay = RETRY_DELAYS_MS[round];
+    for (const target of targets.slice(0, MAX_ATTEMPTS - attempts)) {
+      const answer = await attempt(model, target, request, signal);
+      if (!("failure" in answer)) return answer;
+      const { failure } = answer;
+      attempts++;
+      // An overflow is the one failure that the caller can do something about.
+      if (!reported || failure.kind === "overflow") reported = failure;
+      if (delay === undefined || !mayPass(failure, round)) continue;
+      again.push(target);
+      delay = Math.max(delay, failure.retryAfterMs ?? 0);
+    }
+    if (again.length === 0 || attempts >= MAX_ATTEMPTS)
+      return { failure: reported as ModelFailure };
+    targets = again;
+    reported = reported?.kind === "overflow" ? reported : undefined;
+    await sleep(delay ?? 0, signal);
   }
 }
 
 async function attempt(
   model: ModelAccess,
+  target: ModelTarget,
   request: ModelRequest,
   signal: AbortSignal,
 ): Promise<Answer> {
-  const reservation = await model.reserve(mostUsedBy(request));
-  if (!reservation) return { isOverBudget: true };
+  const reservation = await model.reserve(target, mostUsedBy(request));
+  if ("overBudget" in reservation) return reservation;
 
-  let usage: Usage | undefined = FREE;
+  let settlement: Settlement = { usage: FREE };
   try {
     signal.throwIfAborted();
-    usage = undefined;
-    const result = await model.complete(model.target, request, signal);
-    if ("message" in result) usage = result.usage;
-    else if (!result.failure.mayHaveCost) usage = FREE;
+    settlement = {};
+    const result = await model.complete(target, request, signal);
+    if ("message" in result) {
+      settlement = { usage: result.usage };
+      // The rest of the chain is for failures, so the turn's later steps start with what works.
+      model.targets = [target, ...model.targets.filter((other) => other !== target)];
+    } else {
+      const { failure } = result;
+      settlement = { failure, usage: failure.mayHaveCost ? undefined : FREE };
+    }
     return result;
   } finally {
-    await reservation.settle(usage);
+    await reservation.settle(settlement);
   }
 }
 
-function delayAfter({ kind, retryAfterMs = 0 }: ModelFailure, retries: number): number | undefined {
-  const delay = RETRY_DELAYS_MS[retries];
-  // A second time-out would keep someone waiting for many minutes more.
-  const mayPass = kind === "busy" || (kind === "timeout" && retries === 0);
-  if (delay === undefined || !mayPass || retryAfterMs > LONGEST_RETRY_AFTER_MS) return undefined;
-  return Math.max(delay, retryAfterMs);
+/** A second time-out would keep someone waiting for many minutes more. */
+function mayPass({ kind, retryAfterMs = 0 }: ModelFailure, round: number): boolean {
+  const isPassing = kind === "busy" || (kind === "timeout" && round === 0);
+  return isPassing && retryAfterMs <= LONGEST_RETRY_AFTER_MS;
 }
 
 /** Three bytes a token overstates English and about matches Chinese. */

@@ -1,7 +1,6 @@
 import type { ModelFailure } from "../model/types.ts";
 import type { Reason } from "../policy/admission.ts";
-import { escapeMarkdown } from "../reply/escape.ts";
-import { scrubSecrets } from "../reply/scrub.ts";
+import { literal } from "../reply/literal.ts";
 import { MAX_STEPS, type TurnEnd } from "./run-turn.ts";
 
 /** Why a turn gave no answer. `cause` is Markdown for the owner alone. */
@@ -36,14 +35,14 @@ const MODEL_CAUSES: Record<ModelFailure["kind"], string> = {
 export function failureOf(end: Exclude<TurnEnd, { end: "replied" | "suspended" }>): Failure {
   switch (end.end) {
     case "model-failed": {
-      const detail = escapeMarkdown(scrubSecrets(end.failure.detail, []));
+      const detail = literal(end.failure.detail);
       return { reason: "model-failed", cause: `${MODEL_CAUSES[end.failure.kind]}\n\n> ${detail}` };
     }
-    case "over-budget":
-      return {
-        reason: "over-budget",
-        cause: "Today's token budget is spent. It renews at midnight, and commands still work.",
-      };
+    case "over-budget": {
+      const whose = { workspace: "Today's", person: "Your", job: "This task's" }[end.overBudget];
+      const cause = `${whose} budget is spent until midnight. Commands and reminders still work; see /usage.`;
+      return { reason: "over-budget", cause };
+    }
     case "too-many-steps":
       return { reason: "turn-failed", cause: `I stopped after ${MAX_STEPS} steps with no answer.` };
   }

@@ -1,4 +1,5 @@
 import type { Audience } from "../policy/actor.ts";
+import { PROMISE_MARK } from "./promises.ts";
 
 export interface Persona {
   name: string;
@@ -20,6 +21,8 @@ export function systemPrompt({ name, instructions }: Persona, audience: Audience
       "most. Never claim to have done what no tool did.",
     "Each message starts with a label in brackets that gives its local time. Never write such a " +
       "label yourself.",
+    "You act later only through the schedule tool. Whenever a reply of yours commits you to " +
+      `something later, end it with ${PROMISE_MARK}`,
     instructions,
   ]
     .filter(Boolean)

@@ -1,7 +1,11 @@
+import type { Action } from "../action/action.ts";
+import type { Request } from "../action/execute.ts";
+import { perform, type Slot } from "../action/perform.ts";
 import type { ModelFailure } from "../model/types.ts";
-import { type Answer, ask, type ModelAccess } from "./ask.ts";
-import { type Entry, type Step, toMessages } from "./entries.ts";
-import { performCall, type Toolbox, toolFor } from "./tools.ts";
+import { type Answer, ask, type ModelAccess, type OverBudget } from "./ask.ts";
+import { type Entry, outsideWords, type Step, toMessages } from "./entries.ts";
+import { isAllClear, mayPromise, PROMISE_CHECK } from "./promises.ts";
+import { inputOf, LOAD_TOOLS, toolsFor } from "./tools.ts";
 
 export const MAX_STEPS = 12;
 const MAX_CALLS_PER_STEP = 16;
@@ -12,7 +16,7 @@ export interface TurnLog {
   /** Unique to the turn, and the same when it is resumed. */
   id: string;
   /** Earlier turns, oldest first, each whole. */
-  history(): Entry[][];
+  history: Entry[][];
   /** This turn's entries so far. */
   entries(): Entry[];
   /** Adds the step, or replaces it if it is the turn's latest. */
@@ -21,27 +25,32 @@ export interface TurnLog {
 
 export interface Turn<Services> {
   system: string;
+  /** What changes from turn to turn, such as memories. It goes last, to keep the rest cached. */
+  notes: string;
   cacheKey: string;
   model: ModelAccess;
-  toolbox: Toolbox<Services>;
+  /** The actions that the model may choose from, and the speaker's request to run them under. */
+  actions: Action<Services>[];
+  request: Omit<Request<Services>, "id">;
   log: TurnLog;
   /** False once the platform's allowance of outside calls is nearly used. */
   mayContinue(): boolean;
-  signal: AbortSignal;
 }
 
 export type TurnEnd =
   | { end: "replied"; step: Step }
-  | { end: "over-budget" | "too-many-steps" }
   | { end: "suspended" }
+  | { end: "too-many-steps" }
+  | ({ end: "over-budget" } & OverBudget)
   | { end: "model-failed"; failure: ModelFailure };
 
 /**
  * The agent loop. Each move follows from the stored transcript alone, so starting a turn and
- * resuming one are the same thing. Rejects when `signal` aborts.
+ * resuming one are the same thing. Rejects when the request's signal aborts.
  */
 export async function runTurn<Services>(turn: Turn<Services>): Promise<TurnEnd> {
-  const { log, signal } = turn;
+  const { log } = turn;
+  const { signal } = turn.request;
   for (;;) {
     signal.throwIfAborted();
     const entries = log.entries();
@@ -50,49 +59,84 @@ export async function runTurn<Services>(turn: Turn<Services>): Promise<TurnEnd> 
     if (last?.calls.length === 0) return { end: "replied", step: last };
     if (!turn.mayContinue()) return { end: "suspended" };
 
-    if (last && (await performNextCall(turn, last, steps.length))) continue;
+    if (last && (await performNextCall(turn, entries, last, steps.length))) continue;
     if (steps.length >= MAX_STEPS) return { end: "too-many-steps" };
 
     const answer = await askToContinue(turn, entries);
-    signal.throwIfAborted();
-    if ("isOverBudget" in answer) return { end: "over-budget" };
+    if ("overBudget" in answer) return { end: "over-budget", ...answer };
     if ("failure" in answer) return { end: "model-failed", failure: answer.failure };
-    const { message, isCutShort } = answer;
-    const calls = message.calls.slice(0, MAX_CALLS_PER_STEP);
-    log.save({ ...message, calls, journal: [], isCutShort }, true);
+    const step = await checkPromise(turn, entries, stepOf(answer));
+    signal.throwIfAborted();
+    log.save(step, true);
   }
 }
 
 /** Resolves with false if every call of the step already has its result. */
 async function performNextCall<Services>(
-  { toolbox, log }: Turn<Services>,
+  { actions, request, log }: Turn<Services>,
+  entries: Entry[],
   step: Step,
   stepNumber: number,
 ): Promise<boolean> {
   const index = step.journal.filter(({ state }) => state !== "started").length;
   const call = step.calls[index];
   if (!call) return false;
-  await performCall(toolbox, call, {
-    id: `${log.id}.${stepNumber}.${index}`,
+  const slot: Slot = {
     record: step.journal[index],
     write: (record) =>
       log.save({ ...step, journal: [...step.journal.slice(0, index), record] }, false),
-  });
+  };
+  if (call.name === LOAD_TOOLS) {
+    slot.write({ state: "done", changes: false, result: "Loaded." });
+    return true;
+  }
+
+  const seen = [...log.history.flat(), ...entries];
+  const isExposed = request.isExposed === true || seen.some((it) => outsideWords(it).length > 0);
+  const id = `${log.id}.${stepNumber}.${index}`;
+  const action = actions.find(({ name }) => name === call.name);
+  await perform(action, () => inputOf(call), { ...request, id, isExposed }, slot);
   return true;
 }
 
+/** Gives the step to keep: the draft, or the calls that make good its promise. */
+async function checkPromise<Services>(
+  turn: Turn<Services>,
+  entries: Entry[],
+  draft: Step,
+): Promise<Step> {
+  if (!mayPromise(entries, draft) || turn.request.isExposed) return draft;
+  const answer = await askToContinue(turn, entries, [draft, PROMISE_CHECK]);
+  if (!("message" in answer)) return { ...draft, isUnbacked: true };
+  if (answer.message.calls.length > 0) return stepOf(answer);
+  return isAllClear(answer.message) ? draft : { ...draft, isUnbacked: true };
+}
+
 /** A request that is too long for the model is tried with less history, and then with none. */
-async function askToContinue<Services>(turn: Turn<Services>, entries: Entry[]): Promise<Answer> {
-  const { system, cacheKey, model, toolbox, signal } = turn;
-  const tools = toolbox.actions.map(toolFor);
-  const whole = turn.log.history();
+async function askToContinue<Services>(
+  turn: Turn<Services>,
+  entries: Entry[],
+  aside: Entry[] = [],
+): Promise<Answer> {
+  const { system, cacheKey, model, actions, notes } = turn;
+  const whole = turn.log.history;
+  const tools = toolsFor(actions, [...whole.flat(), ...entries]);
+  const current = toMessages(entries);
+  const newest = current.findLast(({ role }) => role === "user");
+  if (newest && notes) newest.text = `${notes}\n\n${newest.text}`;
+
   let history = whole;
   for (;;) {
-    const messages = toMessages([...history.flat(), ...entries]);
+    const messages = [...toMessages(history.flat()), ...current, ...toMessages(aside)];
     const request = { system, messages, tools, cacheKey, maxOutputTokens: MAX_OUTPUT_TOKENS };
-    const answer = await ask(model, request, signal);
+    const answer = await ask(model, request, turn.request.signal);
+    turn.request.signal.throwIfAborted();
     const overflows = "failure" in answer && answer.failure.kind === "overflow";
     if (!overflows || history.length === 0) return answer;
     history = history === whole ? whole.slice(Math.ceil((whole.length * 3) / 4)) : [];
   }
+}
+
+function stepOf({ message, isCutShort }: Extract<Answer, { message: unknown }>): Step {
+  return { ...message, calls: message.calls.slice(0, MAX_CALLS_PER_STEP), journal: [], isCutShort };
 }

@@ -1,87 +1,75 @@
 import * as z from "zod";
-import type { Action, Effect } from "../action/action.ts";
-import type { Outcome } from "../action/execute.ts";
-import { faultOf, log } from "../log.ts";
+import type { Action, ToolGroup } from "../action/action.ts";
 import type { Tool, ToolCall } from "../model/types.ts";
-import { isRefusal, Refusal } from "../refusal.ts";
-import type { CallRecord } from "./entries.ts";
+import { Refusal } from "../refusal.ts";
+import type { Entry } from "./entries.ts";
 
-const MAX_RESULT_LENGTH = 16_000;
-
-export interface Toolbox<Services> {
-  /** The actions in the speaker's reach. */
-  actions: Action<Services>[];
-  execute(
-    action: Action<Services>,
-    input: unknown,
-    id: string,
-    onStart: (effect: Effect) => void,
-  ): Promise<Outcome>;
-}
-
-/** One call's place in the journal. */
-export interface Slot {
-  id: string;
-  record: CallRecord | undefined;
-  write(record: CallRecord): void;
-}
+export const LOAD_TOOLS = "load_tools";
 
 const described = new WeakMap<object, Tool>();
 
-export function toolFor<Services>(action: Action<Services>): Tool {
+/**
+ * The tools for a request: the common ones, and each group that the conversation has loaded. The
+ * list changes only when a group is loaded, which keeps the request's prefix cached.
+ */
+export function toolsFor<Services>(actions: Action<Services>[], entries: Entry[]): Tool[] {
+  const calls = entries.flatMap((entry) => (entry.role === "assistant" ? entry.calls : []));
+  const isLoaded = (group: ToolGroup): boolean =>
+    calls.some(({ name, arguments: written }) =>
+      name === LOAD_TOOLS
+        ? written.includes(`"${group.name}"`)
+        : actions.some((action) => action.name === name && action.tool === group),
+    );
+  const groups = [
+    ...new Set(actions.flatMap(({ tool }) => (typeof tool === "object" ? tool : []))),
+  ];
+  const loaded = groups.filter(isLoaded);
+  const offered = actions.filter(({ tool }) => tool === true || (tool && loaded.includes(tool)));
+  return [...offered.map(describe), ...(groups.length > 0 ? [loader(groups)] : [])];
+}
+
+export function inputOf({ arguments: written }: ToolCall): unknown {
+  try {
+    // Models write null for an argument that they mean to leave out.
+    return JSON.parse(written.trim() || "{}", (_, value: unknown) => value ?? undefined) ?? {};
+  } catch {
+    throw new Refusal("invalid", "The arguments are not valid JSON. Call the tool again.");
+  }
+}
+
+function describe<Services>(action: Action<Services>): Tool {
   let tool = described.get(action);
   if (!tool) {
-    const { $schema: _, ...parameters } = z.toJSONSchema(action.input, { io: "input" });
+    const parameters = z.toJSONSchema(action.input, { io: "input", override: trim });
     tool = { name: action.name, description: action.description, parameters };
     described.set(action, tool);
   }
   return tool;
 }
 
-/** Runs one call and journals it. Whatever goes wrong becomes a result that the model reads. */
-export async function performCall<Services>(
-  toolbox: Toolbox<Services>,
-  call: ToolCall,
-  slot: Slot,
-): Promise<void> {
-  const action = toolbox.actions.find(({ name }) => name === call.name);
-  if (slot.record?.changes && !action?.idempotent) {
-    return slot.write({ state: "unknown", changes: true });
+/** Bounds are enforced anyway, and every request would pay for stating them. */
+function trim({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  for (const key of [
+    "minLength",
+    "maxLength",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "maxItems",
+  ]) {
+    delete jsonSchema[key];
   }
-
-  let changes = false;
-  try {
-    if (!action) throw new Refusal("not_found", "There is no such tool.");
-    const outcome = await toolbox.execute(action, inputOf(call), slot.id, (effect) => {
-      changes = effect !== "read";
-      slot.write({ state: "started", changes });
-    });
-    if (outcome.status === "unknown") return slot.write(lostTrack(changes));
-    slot.write({ state: "done", changes, result: resultOf(outcome.output) });
-  } catch (error) {
-    if (isRefusal(error)) {
-      return slot.write({ state: "done", changes: false, result: `Error: ${error.message}` });
-    }
-    log("error", "action.failed", { action: action?.name, ...faultOf(error) });
-    slot.write(lostTrack(changes));
-  }
+  if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
 }
 
-function lostTrack(changes: boolean): CallRecord {
-  if (changes) return { state: "unknown", changes };
-  return { state: "done", changes, result: "Error: the tool failed, and nothing was changed." };
-}
-
-function inputOf(call: ToolCall): unknown {
-  try {
-    return JSON.parse(call.arguments.trim() || "{}");
-  } catch {
-    throw new Refusal("invalid", "The arguments are not valid JSON. Call the tool again.");
-  }
-}
-
-function resultOf(output: unknown): string {
-  const text = typeof output === "string" ? output : (JSON.stringify(output) ?? "Done.");
-  if (text.length <= MAX_RESULT_LENGTH) return text;
-  return `${text.slice(0, MAX_RESULT_LENGTH).toWellFormed()}\n[cut short]`;
+function loader(groups: ToolGroup[]): Tool {
+  return {
+    name: LOAD_TOOLS,
+    description: `Get more tools. ${groups.map(({ name, summary }) => `${name}: ${summary}`).join(" ")}`,
+    parameters: {
+      type: "object",
+      properties: { group: { type: "string", enum: groups.map(({ name }) => name) } },
+      required: ["group"],
+    },
+  };
 }

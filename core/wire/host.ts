@@ -14,7 +14,6 @@
 import * as z from "zod";
 
 export const MAX_BATCH_EVENTS = 100;
-export const MAX_BODY_BYTES = 4 * 1024 * 1024;
 
 export const Id = z.string().regex(/^[a-z0-9]{1,32}$/);
 

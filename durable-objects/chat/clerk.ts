@@ -1,10 +1,10 @@
-import { execute } from "../../core/action/execute.ts";
-import type { CommandEvent, NoticeEvent } from "../../core/delivery.ts";
+import { perform } from "../../core/action/perform.ts";
+import type { CommandEvent, NoticeEvent, ReminderEvent } from "../../core/delivery.ts";
 import { faultOf, log } from "../../core/log.ts";
 import type { Actor } from "../../core/policy/actor.ts";
-import { isRefusal } from "../../core/refusal.ts";
-import { escapeMarkdown } from "../../core/reply/escape.ts";
-import { sleep } from "../../core/time/wait.ts";
+import { literal } from "../../core/reply/literal.ts";
+import { describeMoment } from "../../core/time/schedule.ts";
+import { HOUR, MINUTE, sleep } from "../../core/time/wait.ts";
 import type { Chore } from "../../features/chore.ts";
 import type { Waiting } from "./inbox.ts";
 import { ACTIONS, type Parts } from "./parts.ts";
@@ -29,6 +29,7 @@ export class Clerk implements Chore {
   async work(): Promise<void> {
     const [event] = this.parts.inbox.waiting("quick", 1);
     if (event?.kind === "notice") await this.#pass(event);
+    if (event?.kind === "reminder") await this.#remind(event);
     if (event?.kind === "command") await this.#obey(event);
   }
 
@@ -39,14 +40,36 @@ export class Clerk implements Chore {
     inbox.finish(seq);
   }
 
+  async #remind(reminder: Waiting<ReminderEvent>): Promise<void> {
+    const { workspace, id, outbox, inbox, reports } = this.parts;
+    const { seq, text, job, speaker } = reminder;
+    const { actor, route } = await workspace.access.clear(id, speaker.id);
+    if (!actor || !route) {
+      reports.job(job, "revoked");
+      return inbox.finish(seq);
+    }
+    const ifLate = `(Late: this was due on ${describeMoment(job.due, speaker.timezone, job.due + HOUR)}.)`;
+    outbox.say(route, `⏰ ${literal(text)}`, { isUnprompted: true }, { job, ifLate });
+    this.parts.noteForModel(reminder, `reminder ${job.id}, which has just been sent to them`, text);
+  }
+
   /** A command that a crash interrupts runs again, so every action with one is idempotent. */
   async #obey(command: Waiting<CommandEvent>): Promise<void> {
     const { workspace, id, inbox, reports, turns } = this.parts;
     const { actor, route, waitMs } = await workspace.access.clearPaced(id, command.speaker.id);
     if (actor && route) {
+      const { press } = command;
+      const acknowledging =
+        press && this.parts.channels.of(route.channel).acknowledge?.(route, press);
+      if (acknowledging)
+        acknowledging.catch((error: unknown) => log("warn", "press.failed", faultOf(error)));
       if (command.name !== "stop") await sleep(waitMs);
       const reply = await this.#run(command, actor);
-      this.parts.reply(route, reply, quoteOf({ ...command, text: `/${command.name}` }));
+      this.parts.reply(
+        route,
+        reply,
+        press ? undefined : quoteOf({ ...command, text: `/${command.name}` }),
+      );
     } else {
       reports.decision(command.key, "revoked", command.speaker.address);
     }
@@ -54,24 +77,24 @@ export class Clerk implements Chore {
     turns.absorb();
   }
 
-  async #run({ seq, name, rest }: Waiting<CommandEvent>, actor: Actor): Promise<string> {
-    const { action, syntax } = COMMANDS.get(name) ?? {};
-    if (!action || !syntax)
-      return escapeMarkdown(`There is no /${name}. Send /help to see the commands.`);
-    try {
-      const outcome = await execute(action, syntax.parse?.(rest) ?? {}, {
-        id: `${this.parts.id}.${seq}`,
-        actor,
-        signal: new AbortController().signal,
-        services: this.parts.services(seq),
-        chosenBy: "person",
-        refresh: async () => actor,
-      });
-      return outcome.status === "done" ? (action.say?.(outcome.output, actor) ?? "") : UNSURE;
-    } catch (error) {
-      if (isRefusal(error)) return escapeMarkdown(error.message);
-      log("error", "command.failed", { command: name, ...faultOf(error) });
-      return UNSURE;
-    }
+  async #run(
+    { seq, name, rest, at, mentioned = [] }: Waiting<CommandEvent>,
+    actor: Actor,
+  ): Promise<string> {
+    const [form = ""] = rest.split(/\s/, 1);
+    const longer = COMMANDS.get(`${name} ${form.toLowerCase()}`);
+    const { action, syntax } = longer ?? COMMANDS.get(name) ?? {};
+    if (!action || !syntax) return literal(`There is no /${name}. Send /help to see the commands.`);
+
+    const readInput = (): unknown =>
+      syntax.parse?.(longer ? rest.slice(form.length).trim() : rest, mentioned) ?? {};
+    // Channels date messages to the second, so the clock is better unless the message is old.
+    const request = this.parts.requestFor(seq, actor, Date.now() - at > MINUTE ? at : Date.now());
+    const {
+      state,
+      said = "",
+      result,
+    } = await perform(action, readInput, request, { record: undefined, write() {} });
+    return state === "done" ? said : result === undefined ? UNSURE : literal(result);
   }
 }

@@ -40,7 +40,9 @@ export class Guard {
     const { paused = {}, ...watch } = this.#state;
     if ((paused[speaker.id] ?? 0) > now) return false;
 
-    const text = event.kind === "message" ? event.text : `/${event.name} ${event.rest}`;
+    const typed = event.kind === "message" ? event.text : `/${event.name} ${event.rest}`;
+    const text =
+      event.kind === "message" && (event.isShared || event.isOutside) ? undefined : typed;
     const next = watchArrival(watch, { text, now, isOwner: speaker.role === "owner" });
     if (!next.isLooping) {
       if (next !== watch) this.store.kv.put("guard", { ...next, paused });

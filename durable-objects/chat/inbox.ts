@@ -1,11 +1,27 @@
-import type { ChatEvent, CommandEvent, MessageEvent, NoticeEvent } from "../../core/delivery.ts";
+import type {
+  ChatEvent,
+  CommandEvent,
+  MessageEvent,
+  NoticeEvent,
+  ReminderEvent,
+  VerdictEvent,
+} from "../../core/delivery.ts";
 import type { Store } from "../../features/store.ts";
 
-/** Messages wait for a turn. Everything in the quick lane is handled beside it. */
+/** Messages wait for a turn. The other lanes are handled beside it. */
 interface Lanes {
   turn: MessageEvent;
-  quick: CommandEvent | NoticeEvent;
+  quick: CommandEvent | NoticeEvent | ReminderEvent;
+  verdict: VerdictEvent;
 }
+
+const LANES = {
+  message: "turn",
+  command: "quick",
+  notice: "quick",
+  reminder: "quick",
+  verdict: "verdict",
+} satisfies Record<string, keyof Lanes>;
 
 export type Waiting<Event> = Event & { seq: number };
 
@@ -20,9 +36,8 @@ export class Inbox {
   }
 
   queue(seq: number, event: Exclude<ChatEvent, { kind: "revision" }>): void {
-    const lane = event.kind === "message" ? "turn" : "quick";
     const query = "UPDATE inbox SET lane = ?, event = ? WHERE seq = ?";
-    this.store.run(query, lane, JSON.stringify(event), seq);
+    this.store.run(query, LANES[event.kind], JSON.stringify(event), seq);
   }
 
   finish(seq: number): void {

@@ -1,6 +1,7 @@
 import { TERMINAL } from "../../channels/terminal/index.ts";
 import type { ChatEvent, CommandEvent, MessageEvent, RevisionEvent } from "../../core/delivery.ts";
-import { HOUR } from "../../core/time/wait.ts";
+import { HOUR, MINUTE, SECOND } from "../../core/time/wait.ts";
+import { assentIn } from "../../core/policy/assent.ts";
 import { hasChanged } from "../../core/turn/entries.ts";
 import type { Parts } from "./parts.ts";
 
@@ -15,12 +16,46 @@ export function takeIn(parts: Parts, events: ChatEvent[]): void {
   for (const event of events) {
     const seq = inbox.register(event.key);
     if (seq === undefined) continue;
-    if (event.kind === "notice") inbox.queue(seq, event);
-    else if (event.kind === "revision") revise(parts, seq, event);
-    else queueSpoken(parts, seq, event);
-    if (event.kind !== "notice") outbox.hurry();
+    if (event.kind === "revision") revise(parts, seq, event);
+    else if (!isFromPerson(event)) inbox.queue(seq, event);
+    else {
+      outbox.hurry();
+      queueSpoken(parts, seq, asAnswer(parts, event));
+    }
   }
   turns.absorb();
+}
+
+function isFromPerson(event: ChatEvent): event is MessageEvent | CommandEvent {
+  return event.kind === "command" || (event.kind === "message" && !event.job);
+}
+
+/**
+ * Reads a plain yes or no as the answer to a request for approval, if it quotes the request, or in
+ * a private chat is the first thing written after it and comes within ten minutes.
+ */
+function asAnswer(
+  { outbox, store }: Parts,
+  event: MessageEvent | CommandEvent,
+): MessageEvent | CommandEvent {
+  const latest = event.isInGroup ? undefined : outbox.latestRequest();
+  const isFirstSince = latest !== undefined && store.kv.get("passedRequest") !== latest.seq;
+  if (isFirstSince) store.kv.put("passedRequest", latest.seq);
+  if (event.kind === "command" || event.isOutside || !event.wantsAnswer) return event;
+  const assent = assentIn(event.text);
+  if (assent === undefined) return event;
+
+  // Channels date messages to the second. One dated earlier was written before it could be read.
+  const sinceMs = latest ? event.at - latest.at : Infinity;
+  const follows = isFirstSince && sinceMs > -SECOND && sinceMs <= 10 * MINUTE;
+  const code = event.quotes
+    ? outbox.requestSentAs(event.quotes)
+    : follows
+      ? latest.code
+      : undefined;
+  return code
+    ? { ...event, kind: "command", name: assent ? "approve" : "deny", rest: code }
+    : event;
 }
 
 function queueSpoken(parts: Parts, seq: number, event: MessageEvent | CommandEvent): void {
@@ -43,14 +78,19 @@ function queueSpoken(parts: Parts, seq: number, event: MessageEvent | CommandEve
 
 /** Applies an edit or a deletion to its target, wherever that has got to. */
 function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
-  const { inbox, transcript, turns } = parts;
+  const { inbox, transcript, turns, history } = parts;
   const { target, text, ...spoken } = revision;
   // In a private chat there is one sender, even if they were once known as two people.
   const author = spoken.isInGroup ? spoken.speaker.id : undefined;
   const versions = transcript.withRef(target, author);
-  for (const { seq: at, entry } of versions) {
+  for (const version of versions) {
+    const { entry } = version;
+    history.noteRevised(version.turn);
     const { note: _, quote: _quote, ...bare } = { note: "", quote: "", ...entry };
-    transcript.replace(at, text === undefined ? { ...bare, text: DELETED } : { ...entry, text });
+    transcript.replace(
+      version,
+      text === undefined ? { ...bare, text: DELETED } : { ...entry, text },
+    );
   }
 
   const waiting = inbox
@@ -65,7 +105,8 @@ function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
   const latest = versions.at(-1);
   if (latest && turns.reconsider(latest, text === undefined)) return;
   if (text === undefined || text === latest?.entry.text || !spoken.wantsAnswer) return;
-  const message: MessageEvent = { ...spoken, kind: "message", ref: target, text };
+  const isOutside = latest?.entry.role === "user" && latest.entry.isOutside;
+  const message: MessageEvent = { ...spoken, kind: "message", ref: target, text, isOutside };
   // An edit that addresses the assistant for the first time is simply a question.
   if (latest?.kind !== "said") return queueSpoken(parts, seq, message);
 

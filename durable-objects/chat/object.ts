@@ -1,9 +1,13 @@
 import { DurableObject } from "cloudflare:workers";
-import type { ChatEvent } from "../../core/delivery.ts";
+import type { Delivery } from "../../core/delivery.ts";
 import { within } from "../../core/time/wait.ts";
 import type { Env } from "../env.ts";
 import { Answerer } from "./answerer.ts";
 import { Clerk } from "./clerk.ts";
+import type { Archive } from "../../features/search/actions.ts";
+import { Deputy } from "./deputy.ts";
+import { Shredder } from "./shredder.ts";
+import { Summariser } from "./summariser.ts";
 import { takeIn } from "./intake.ts";
 import type { SentMessage } from "./outbox.ts";
 import { Parts } from "./parts.ts";
@@ -19,24 +23,34 @@ export interface Feed {
 /** One conversation: inbox, then turn, then outbox. */
 export class ChatObject extends DurableObject<Env> {
   readonly #parts = new Parts(this.ctx, this.env);
+  readonly #shredder = new Shredder(this.#parts);
 
   constructor(state: DurableObjectState, env: Env) {
     super(state, env);
     const parts = this.#parts;
     const { outbox, reports } = parts;
+    const summariser = new Summariser(parts);
     parts.scheduler.add({
       clerk: new Clerk(parts),
-      answerer: new Answerer(parts),
+      deputy: new Deputy(parts),
+      answerer: new Answerer(parts, summariser),
       outbox,
       reports,
+      summariser,
+      shredder: this.#shredder,
     });
   }
 
   /** When this resolves, the events and an alarm to see them through are on disk. */
-  accept(events: ChatEvent[]): void {
+  accept({ events, keepDays }: Delivery): void {
     const parts = this.#parts;
+    this.#shredder.keepFor(keepDays);
     parts.store.atomically(() => takeIn(parts, events));
     parts.scheduler.wake();
+  }
+
+  get archive(): Archive {
+    return this.#parts.history;
   }
 
   override alarm(): Promise<void> {

@@ -1,8 +1,9 @@
 import type { Channels } from "../../channels/index.ts";
-import type { Outgoing, Quote, Route } from "../../core/channel.ts";
+import type { Outgoing, Route, Trimmings } from "../../core/channel.ts";
+import type { JobRun } from "../../core/delivery.ts";
 import { faultOf, log } from "../../core/log.ts";
 import { compose } from "../../core/reply/compose.ts";
-import { DAY, HOUR, retryTime, SECOND } from "../../core/time/wait.ts";
+import { DAY, HOUR, MINUTE, retryTime, SECOND } from "../../core/time/wait.ts";
 import type { SendResult } from "../../core/wire/host.ts";
 import type { Chore } from "../../features/chore.ts";
 import type { ChatState } from "../../features/conversation/actions.ts";
@@ -13,15 +14,28 @@ import type { Reports } from "./reports.ts";
 const GIVE_UP_AFTER_MS = 3 * DAY;
 const KEPT_MS = 7 * DAY;
 /** Where a channel cannot deduplicate, each attempt with no verdict may be one more copy. */
-const MAX_DOUBTS = 3;
+const MAX_DOUBTS = 5;
 /** A route is confirmed when a reply is queued. After this long it is confirmed again. */
 const ROUTE_GOOD_MS = 2 * SECOND;
 
+const LATE_AFTER_MS = 2 * MINUTE;
+
 type State = "queued" | "sent" | "failed" | "unknown";
+
+/** What a message is for, where that matters after it is queued. */
+export interface Purpose {
+  /** The job that is kept once it is sent. */
+  job?: JobRun;
+  /** Plain words to add if it leaves well after the job was due. */
+  ifLate?: string;
+  /** The code of the request for approval that it is, or is part of. */
+  approval?: string;
+}
 
 interface Row {
   seq: number;
   message: string;
+  purpose: string | null;
   /** How many attempts left with no verdict. */
   doubts: number;
   at: number;
@@ -47,26 +61,58 @@ export class Outbox implements Chore {
 
   constructor(private readonly parts: Parts) {}
 
-  /** Resolves nothing and waits for nothing, so it is durable with the caller's other writes. */
-  say(route: Route, markdown: string, quote?: Quote): boolean {
+  /** Waits for nothing, so it is durable with the caller's other writes. */
+  say(route: Route, markdown: string, trimmings: Trimmings = {}, purpose?: Purpose): boolean {
     const { store, channels } = this.parts;
     const now = Date.now();
-    const messages = compose(channels.of(route.channel), route, markdown, quote);
+    const messages = compose(channels.of(route.channel), route, markdown, trimmings);
     for (const message of messages) {
-      const query = `INSERT INTO outbox (message, state, at, due) VALUES (?1, 'queued', ?2, ?2)
+      const query = `INSERT INTO outbox (message, state, at, due, purpose) VALUES (?1, 'queued', ?2, ?2, ?3)
         RETURNING seq`;
-      const { seq = 0 } = store.one<Row>(query, JSON.stringify(message), now) ?? {};
-      if (seq % 100 === 0)
-        store.run("DELETE FROM outbox WHERE due IS NULL AND at < ?", now - KEPT_MS);
+      const own = message === messages.at(-1) ? purpose : purpose && { approval: purpose.approval };
+      const { seq = 0 } =
+        store.one<Row>(query, JSON.stringify(message), now, JSON.stringify(own)) ?? {};
+      if (seq % 100 === 0) this.dropFinishedBefore(now - KEPT_MS);
     }
     this.#confirmed = { route, until: now + ROUTE_GOOD_MS };
     return messages.length > 0;
   }
 
+  /** The request for approval that was sent as message `ref`. */
+  requestSentAs(ref: string): string | undefined {
+    const query = `SELECT purpose ->> 'approval' AS code FROM outbox
+      WHERE purpose IS NOT NULL AND (ref = ?1 OR message ->> 'id' = ?1) ORDER BY seq DESC LIMIT 1`;
+    return this.parts.store.one<{ code: string | null }>(query, ref)?.code ?? undefined;
+  }
+
+  /** The chat's newest message, if it is a request for approval that has left. */
+  latestRequest(): { code: string; seq: number; at: number } | undefined {
+    const query =
+      "SELECT purpose ->> 'approval' AS code, seq, at, state FROM outbox ORDER BY seq DESC LIMIT 1";
+    const row = this.parts.store.one<{ code: string; seq: number; at: number; state: State }>(
+      query,
+    );
+    return row?.code && (row.state === "sent" || row.state === "unknown") ? row : undefined;
+  }
+
+  oldestFinished(): number | undefined {
+    const query =
+      "SELECT at FROM outbox WHERE due IS NULL AND message <> '{}' ORDER BY seq LIMIT 1";
+    return this.parts.store.one<{ at: number }>(query)?.at;
+  }
+
+  /** The newest row stays, emptied, so that a terminal's place in the numbering stays good. */
+  dropFinishedBefore(cutoff: number): void {
+    const { store } = this.parts;
+    const old = "due IS NULL AND at < ?";
+    store.run(`DELETE FROM outbox WHERE ${old} AND seq < (SELECT max(seq) FROM outbox)`, cutoff);
+    store.run(`UPDATE outbox SET message = '{}', purpose = NULL WHERE ${old}`, cutoff);
+  }
+
   sentAfter(seq: number): SentMessage[] {
     return this.parts.store.all(
       `SELECT seq, message ->> 'text' AS text, at FROM outbox
-       WHERE seq > ? AND state = 'sent' ORDER BY seq LIMIT 100`,
+       WHERE seq > ? AND state = 'sent' AND message <> '{}' ORDER BY seq LIMIT 100`,
       seq,
     );
   }
@@ -103,9 +149,13 @@ export class Outbox implements Chore {
       return this.#giveUp(row, "no attempt was confirmed");
     }
 
+    // So an outage of any length risks one copy, not one for each attempt.
+    const isReachable = row.doubts === 0 || (await channel.isReachable?.(route).catch(() => false));
+    if (isReachable === false) return this.#record(row, { status: "retry", reason: "unreachable" });
+
     // Written first, since a crash during the attempt leaves exactly this much known.
     this.#mark(row.seq, "unknown", row.doubts + 1, row.due);
-    const message: Outgoing = JSON.parse(row.message);
+    const message = outgoingOf(row);
     const result = await channel.send(route, message).catch((error: unknown): SendResult => {
       log("warn", "send.unanswered", { channel: channel.name, ...faultOf(error) });
       return { status: "unknown" };
@@ -133,7 +183,10 @@ export class Outbox implements Chore {
     reports.alert("undelivered", `A message to {chat} ${verb}: ${reason}.`, HOUR);
   }
 
-  #close({ seq, doubts }: Row, state: State, ref?: string): void {
+  #close(row: Row, state: State, ref?: string): void {
+    const { seq, doubts } = row;
+    const { job } = purposeOf(row);
+    if (job) this.parts.reports.job(job, state === "sent" ? undefined : "undelivered");
     const query = "UPDATE outbox SET state = ?, doubts = ?, ref = ?, due = NULL WHERE seq = ?";
     this.parts.store.run(query, state, doubts, ref, seq);
   }
@@ -146,4 +199,15 @@ export class Outbox implements Chore {
   #head(): Row | undefined {
     return this.parts.store.one("SELECT * FROM outbox WHERE due IS NOT NULL ORDER BY seq LIMIT 1");
   }
+}
+
+function purposeOf({ purpose }: Row): Purpose {
+  return JSON.parse(purpose ?? "{}");
+}
+
+function outgoingOf(row: Row): Outgoing {
+  const message: Outgoing = JSON.parse(row.message);
+  const { job, ifLate } = purposeOf(row);
+  if (!job || !ifLate || Date.now() - job.due < LATE_AFTER_MS) return message;
+  return { ...message, text: `${message.text}\n${ifLate}`, plain: `${message.plain}\n${ifLate}` };
 }

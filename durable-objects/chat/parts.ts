@@ -1,6 +1,12 @@
 import { Channels } from "../../channels/index.ts";
 import type { Action } from "../../core/action/action.ts";
 import type { Quote, Route } from "../../core/channel.ts";
+import type { Request } from "../../core/action/execute.ts";
+import type { Spoken } from "../../core/delivery.ts";
+import type { Actor } from "../../core/policy/actor.ts";
+import type { Remote } from "../../core/remote.ts";
+import type { Archive } from "../../features/search/actions.ts";
+import { SearchIndex } from "../../features/search/search-index.ts";
 import type { Conversation } from "../../features/conversation/actions.ts";
 import { CHAT_ACTIONS } from "../../features/index.ts";
 import { Store } from "../../features/store.ts";
@@ -8,9 +14,10 @@ import { MIGRATIONS } from "../../migrations/index.ts";
 import type { Env } from "../env.ts";
 import { Scheduler } from "../scheduler.ts";
 import { type WorkspaceServices, workspaceServices } from "../services.ts";
-import { nameOf, workspaceAt, type WorkspaceStub } from "../stubs.ts";
+import { chatAt, nameOf, workspaceAt, type WorkspaceStub } from "../stubs.ts";
 import { Guard } from "./guard.ts";
-import { Inbox } from "./inbox.ts";
+import { History } from "./history.ts";
+import { Inbox, type Waiting } from "./inbox.ts";
 import { Outbox } from "./outbox.ts";
 import { Reports } from "./reports.ts";
 import { Transcript } from "./transcript.ts";
@@ -20,6 +27,8 @@ import { Turns } from "./turns.ts";
 export interface ChatServices extends WorkspaceServices {
   conversation: Conversation;
   actions: Action<never>[];
+  archive: Archive;
+  archiveOf(chat: string): Remote<Archive>;
 }
 
 export const ACTIONS: Action<ChatServices>[] = CHAT_ACTIONS;
@@ -32,6 +41,7 @@ export class Parts {
   readonly channels: Channels;
   readonly inbox: Inbox;
   readonly transcript: Transcript;
+  readonly history: History;
   readonly turns: Turns;
   readonly reports: Reports;
   readonly guard: Guard;
@@ -50,8 +60,10 @@ export class Parts {
     this.scheduler = new Scheduler(state.storage);
     this.channels = Channels.for(env);
     this.inbox = new Inbox(store);
-    this.transcript = new Transcript(store);
-    this.turns = new Turns(store, this.inbox, this.transcript);
+    const index = new SearchIndex(store);
+    this.transcript = new Transcript(store, index);
+    this.history = new History(store, this.transcript, index, () => this.turns.open?.id);
+    this.turns = new Turns(store, this.inbox, this.transcript, (job) => this.reports.job(job));
     this.reports = new Reports(store, (reports) => this.workspace.desk.report(id, reports));
     this.guard = new Guard(store, this.reports, id);
     this.outbox = new Outbox({
@@ -66,22 +78,63 @@ export class Parts {
     return workspaceAt(this.env, this.#workspaceId);
   }
 
-  /** Queues an answer to something that was just said. */
-  reply(route: Route, markdown: string, quote?: Quote): void {
-    if (this.outbox.say(route, markdown, quote)) this.guard.noteReply();
+  /** Queues an answer to something that was just said. False if there was nothing in it. */
+  reply(route: Route, markdown: string, quote?: Quote): boolean {
+    const isSaid = this.outbox.say(route, markdown, { quote });
+    if (isSaid) this.guard.noteReply();
+    return isSaid;
   }
 
-  /** For the actions that inbox event `seq` leads to. */
-  services(seq: number): ChatServices {
-    const { turns, transcript, outbox } = this;
+  /** Finishes an event by leaving word of it in the transcript, where later turns will see it. */
+  noteForModel(event: Waiting<Spoken>, note: string, text: string, isOutside = false): void {
+    const { seq, key, at, heard, speaker, agent, channel, isInGroup } = event;
+    this.inbox.finish(seq);
+    const spoken = { key, at, heard, speaker, agent, channel, isInGroup };
+    const noteSeq = this.inbox.register(`note/${key}`);
+    if (noteSeq === undefined) return;
+    this.inbox.queue(noteSeq, {
+      ...spoken,
+      kind: "message",
+      note,
+      text,
+      isOutside,
+      wantsAnswer: false,
+    });
+  }
+
+  /** A request on the actor's own word, for the action that inbox event `seq` leads to. */
+  requestFor(seq: number, actor: Actor, at: number): Request<ChatServices> {
     return {
-      ...workspaceServices(this.env, this.#workspaceId),
+      id: `${this.id}.${seq}`,
+      actor,
+      at,
+      chosenBy: "person",
+      signal: new AbortController().signal,
+      services: this.#services(seq),
+      refresh: async () => actor,
+      audit: (entry) => {
+        this.reports.add({ kind: "audit", entry });
+        this.scheduler.wake();
+      },
+    };
+  }
+
+  #services(seq: number): ChatServices {
+    const { turns, transcript, history, outbox, env } = this;
+    return {
+      ...workspaceServices(env, this.#workspaceId),
       actions: ACTIONS,
+      archive: history,
+      archiveOf: (chat) => chatAt(env, this.#workspaceId, chat).archive,
       conversation: {
         reset: () => transcript.startOver(seq),
         stop: (actor) => turns.stop(actor, seq),
         retry: (actor) => turns.retry(actor),
-        undo: (actor) => turns.undo(actor),
+        undo(actor) {
+          const undone = turns.undo(actor);
+          history.noteRevised(undone.turn);
+          return undone;
+        },
         state: () => ({ isWorking: turns.hasWork, unsent: outbox.unsent() }),
       },
     };

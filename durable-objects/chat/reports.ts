@@ -1,4 +1,4 @@
-import type { Report } from "../../core/delivery.ts";
+import type { JobRun, Report } from "../../core/delivery.ts";
 import type { Reason } from "../../core/policy/admission.ts";
 import type { Chore } from "../../features/chore.ts";
 import type { Store } from "../../features/store.ts";
@@ -18,8 +18,12 @@ export class Reports implements Chore {
     this.add({ kind: "decision", key, reason, sender });
   }
 
-  alert(topic: string, text: string, quietMs: number): void {
-    this.add({ kind: "alert", topic, text, quietMs });
+  alert(topic: string, text: string, oncePerMs: number): void {
+    this.add({ kind: "alert", topic, text, oncePerMs });
+  }
+
+  job(run: JobRun, failure?: Reason): void {
+    this.add({ kind: "job", run, failure });
   }
 
   due(): number | undefined {

@@ -2,11 +2,9 @@ import type { MessageEvent } from "../../core/delivery.ts";
 import { MINUTE } from "../../core/time/wait.ts";
 import { stampOf } from "../../core/time/zone.ts";
 import type { Entry, Said, Step } from "../../core/turn/entries.ts";
+import type { SearchIndex } from "../../features/search/search-index.ts";
 import type { Store } from "../../features/store.ts";
 
-/** The most of earlier turns that a request carries. */
-const HISTORY_ROWS = 400;
-const HISTORY_CHARACTERS = 120_000;
 /** Edits and deletions come within days, so only this many entries are searched for a target. */
 const RECENT_ROWS = 2000;
 const LATE_AFTER_MS = 5 * MINUTE;
@@ -21,92 +19,105 @@ interface Row {
   kind: Kind;
   person: string | null;
   ref: string | null;
+  at: number;
+  heard: number;
   text: string;
   details: string;
 }
 
-export type Located = Omit<Row, "text" | "details"> & { entry: Entry };
+/** `size` is about how many characters it adds to a request. */
+export type Located = Omit<Row, "text" | "details"> & { entry: Entry; size: number };
 
 export interface TurnKey {
   id: number;
   agent: string;
+  /** When its first message was heard. Whoever joined a group after that never sees the turn. */
+  heard: number;
 }
 
 /** What was said and done in a chat. Reads go back from the end, so its length costs nothing. */
 export class Transcript {
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly index: SearchIndex,
+  ) {}
 
   addMessage(turn: number, message: MessageEvent): void {
-    const { text, quote, forwarded, amends, speaker, at, isInGroup } = message;
+    const { text, quote, quotes, isOutside, amends, speaker, at, heard, isInGroup } = message;
     const stamp = stampOf(at, speaker.timezone);
     const isLate = Date.now() - at > LATE_AFTER_MS;
     const late = isLate && `it reached you late, at ${stampOf(Date.now(), speaker.timezone)}`;
+    // Quoting what one forwarded does not make it one's own words.
+    const quotesOutside =
+      quotes !== undefined &&
+      this.withRef(quotes).some(({ entry }) => "label" in entry && entry.isOutside);
     const said: Said = {
       role: "user",
       text,
-      label: isInGroup ? `${stamp}; from ${JSON.stringify(speaker.name)}` : stamp,
+      label: isInGroup
+        ? `${stamp}; ${speaker.address ? "from" : "for"} ${JSON.stringify(speaker.name)}`
+        : stamp,
+      name: speaker.address ? speaker.name : undefined,
       note: [message.note, late].filter(Boolean).join("; ") || undefined,
-      quote,
-      forwarded: forwarded || undefined,
+      quote: quote && quotesOutside ? { ...quote, isOutside: true } : quote,
+      isOutside: isOutside || undefined,
       amends,
     };
     const kind = message.wantsAnswer ? "said" : "aside";
-    this.#insert({ id: turn, agent: message.agent }, kind, said, at, speaker.id, message.ref);
+    this.#insert(
+      { id: turn, agent: message.agent, heard },
+      kind,
+      said,
+      at,
+      speaker.id,
+      message.ref,
+    );
   }
 
-  addStep(turn: TurnKey, step: Step): number {
-    return this.#insert(turn, "step", step, Date.now());
+  addStep(turn: TurnKey, step: Step): void {
+    this.#insert(turn, "step", step, Date.now());
   }
 
-  replace(seq: number, { text, ...details }: Entry): void {
-    const query = "UPDATE transcript SET text = ?, details = ? WHERE seq = ?";
-    this.store.run(query, text, JSON.stringify(details), seq);
+  /** Does nothing if the entry has gone, even if its number has passed to another turn's. */
+  replace({ seq, turn }: Located, { text, ...details }: Entry): void {
+    const query =
+      "UPDATE transcript SET text = ?, details = ? WHERE seq = ? AND turn = ? RETURNING seq";
+    if (this.store.one(query, text, JSON.stringify(details), seq, turn))
+      this.index.noteChanged(seq, text);
   }
 
   remove(seq: number): void {
     this.store.run("DELETE FROM transcript WHERE seq = ?", seq);
+    this.index.noteChanged(seq);
+  }
+
+  at(seq: number): Located | undefined {
+    const row = this.store.one<Row>("SELECT * FROM transcript WHERE seq = ?", seq);
+    return row && locate(row);
   }
 
   /** One turn's entries, oldest first. */
   of(turn: number): Located[] {
     const found: Located[] = [];
-    for (const row of this.#newestFirst()) {
-      if (row.turn < turn) break;
-      if (row.turn === turn) found.push(locate(row));
+    for (const located of this.newestFirst()) {
+      if (located.turn < turn) break;
+      if (located.turn === turn) found.push(located);
     }
     return found.toReversed();
-  }
-
-  /** The agent's turns before this one in the same conversation, oldest first, each whole. */
-  history({ id, agent }: TurnKey): Entry[][] {
-    const floor = this.floorOf(id);
-    const turns = new Map<number, Entry[]>();
-    let [rows, characters] = [0, 0];
-    for (const row of this.#newestFirst()) {
-      if (row.turn <= floor) break;
-      if (row.turn >= id || row.agent !== agent) continue;
-      characters += row.text.length + row.details.length;
-      if (++rows > HISTORY_ROWS || characters > HISTORY_CHARACTERS) {
-        turns.delete(row.turn);
-        break;
-      }
-      turns.set(row.turn, [locate(row).entry, ...(turns.get(row.turn) ?? [])]);
-    }
-    return [...turns.values()].toReversed();
   }
 
   /** The latest message that was answered, or tried to be, in the present conversation. */
   lastAsked(): Located | undefined {
     const floor = this.floorOf(Infinity);
-    for (const row of this.#newestFirst()) {
-      if (row.turn <= floor) break;
-      if (row.kind === "said") return locate(row);
+    for (const located of this.newestFirst()) {
+      if (located.turn <= floor) break;
+      if (located.kind === "said") return located;
     }
     return undefined;
   }
 
-  /** Every entry that holds the person's message `ref`: the original, and each edit of it. */
-  withRef(ref: string, person: string | undefined): Located[] {
+  /** Every entry that holds message `ref`: the original, and each edit of it. */
+  withRef(ref: string, person?: string): Located[] {
     const rows = this.store.all<Row>(
       `SELECT * FROM transcript WHERE seq > (SELECT max(seq) FROM transcript) - ?1
        AND ref = ?2 AND (?3 IS NULL OR person = ?3)`,
@@ -115,6 +126,10 @@ export class Transcript {
       person,
     );
     return rows.map(locate);
+  }
+
+  oldest(limit: number): Pick<Row, "seq" | "turn" | "heard">[] {
+    return this.store.all("SELECT seq, turn, heard FROM transcript ORDER BY seq LIMIT ?", limit);
   }
 
   /** Makes later asides part of a turn, so that it can go on. */
@@ -131,20 +146,20 @@ export class Transcript {
     return this.#floors().findLast((floor) => floor < turn) ?? 0;
   }
 
-  #floors(): number[] {
-    return this.store.kv.get<number[]>("floors") ?? [];
-  }
-
-  /** Reads in growing pages, since most callers stop within a few rows. */
-  *#newestFirst(): Generator<Row> {
+  /** The latest few thousand entries, in growing pages, since most callers stop within a few. */
+  *newestFirst(): Generator<Located> {
     const query = "SELECT * FROM transcript WHERE seq < ? ORDER BY seq DESC LIMIT ?";
     let before = Number.MAX_SAFE_INTEGER;
-    for (let size = 8; size <= RECENT_ROWS; size *= 4) {
+    for (let size = 4; size <= RECENT_ROWS; size *= 2) {
       const rows = this.store.all<Row>(query, before, size);
-      yield* rows;
+      for (const row of rows) yield locate(row);
       if (rows.length < size) return;
       before = rows.at(-1)?.seq ?? 0;
     }
+  }
+
+  #floors(): number[] {
+    return this.store.kv.get<number[]>("floors") ?? [];
   }
 
   #insert(
@@ -154,24 +169,25 @@ export class Transcript {
     at: number,
     person?: string,
     ref?: string,
-  ): number {
+  ): void {
     const { text, ...details } = entry;
     const added = this.store.one<{ seq: number }>(
-      `INSERT INTO transcript (turn, agent, kind, person, ref, at, text, details)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING seq`,
+      `INSERT INTO transcript (turn, agent, kind, person, ref, at, heard, text, details)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING seq`,
       turn.id,
       turn.agent,
       kind,
       person,
       ref,
       at,
+      turn.heard,
       text,
       JSON.stringify(details),
     );
-    return added?.seq ?? 0;
+    this.index.noteAdded(added?.seq ?? 0);
   }
 }
 
 function locate({ text, details, ...row }: Row): Located {
-  return { ...row, entry: { ...JSON.parse(details), text } };
+  return { ...row, entry: { ...JSON.parse(details), text }, size: text.length + details.length };
 }

@@ -1,5 +1,5 @@
 import type { Quote } from "../../core/channel.ts";
-import type { MessageEvent } from "../../core/delivery.ts";
+import type { JobRun, MessageEvent } from "../../core/delivery.ts";
 import { type Actor, admins } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { hasChanged } from "../../core/turn/entries.ts";
@@ -16,6 +16,10 @@ const MAX_TURN_MESSAGES = 500;
 /** The turn in progress. It is stored, so that it outlives the object. */
 export interface OpenTurn extends TurnKey {
   speaker: string;
+  /** When its latest message was sent. */
+  at: number;
+  /** Set for a scheduled task, whose turn takes in no message. */
+  job?: JobRun;
   /** In a group, the question that the reply quotes. */
   quote?: Quote;
   restarts: number;
@@ -33,6 +37,7 @@ export class Turns {
     private readonly store: Store,
     private readonly inbox: Inbox,
     private readonly transcript: Transcript,
+    private readonly onJobStopped: (job: JobRun) => void,
   ) {}
 
   get open(): OpenTurn | undefined {
@@ -71,9 +76,9 @@ export class Turns {
         this.#take(message.seq, message);
         continue;
       }
-      const { seq: id, agent, speaker } = message;
-      const turn = { id, agent, speaker: speaker.id, restarts: 0, attempts: 0 };
-      this.#extend(turn, this.#continuing(turn, waiting.slice(index), 0));
+      const { seq: id, agent, speaker, heard, at, job } = message;
+      const turn = { id, agent, heard, at, job, speaker: speaker.id, restarts: 0, attempts: 0 };
+      this.#extend(turn, job ? [message] : this.#continuing(turn, waiting.slice(index), 0));
       return this.open;
     }
     return undefined;
@@ -82,7 +87,7 @@ export class Turns {
   /** Restarts the open turn with its speaker's new messages, if nothing was said or done yet. */
   absorb(): void {
     const turn = this.open;
-    if (!turn || (this.#hasAsked && turn.restarts >= MAX_RESTARTS)) return;
+    if (!turn || turn.job || (this.#hasAsked && turn.restarts >= MAX_RESTARTS)) return;
     const entries = this.transcript.of(turn.id);
     if (entries.some(({ kind }) => kind === "step") || entries.length >= MAX_TURN_MESSAGES) return;
     const characters = entries.reduce((sum, { entry }) => sum + entry.text.length, 0);
@@ -112,13 +117,14 @@ export class Turns {
     const mayStop = (speaker: string): boolean => isOwnedBy(actor, speaker);
     const waiting = this.inbox
       .waiting("turn")
-      .filter((it) => it.seq < seq && it.wantsAnswer && mayStop(it.speaker.id));
+      .filter((it) => it.seq < seq && it.wantsAnswer && !it.job && mayStop(it.speaker.id));
     for (const message of waiting)
       this.inbox.queue(message.seq, { ...message, wantsAnswer: false });
 
     const turn = this.open;
     if (!turn || !mayStop(turn.speaker)) return waiting.length > 0;
     this.#attempt.abort();
+    if (turn.job) this.onJobStopped(turn.job);
     this.close();
     return true;
   }
@@ -134,26 +140,30 @@ export class Turns {
       this.transcript.remove(answer.seq);
     }
     this.transcript.reopen(asked);
+    const { turn: id, agent, heard } = asked;
     this.save({
-      id: asked.turn,
-      agent: asked.agent,
+      id,
+      agent,
+      heard,
+      at: Date.now(),
       speaker: actor.person.id,
       restarts: 0,
       attempts: 0,
     });
   }
 
-  undo(actor: Actor): { hasChanged: boolean } {
-    const exchange = this.transcript.of(this.#lastOf(actor, "undo").turn);
+  undo(actor: Actor): { turn: number; hasChanged: boolean } {
+    const { turn } = this.#lastOf(actor, "undo");
+    const exchange = this.transcript.of(turn);
     for (const { seq, kind } of exchange) if (kind !== "aside") this.transcript.remove(seq);
-    return { hasChanged: hasChanged(exchange.map(({ entry }) => entry)) };
+    return { turn, hasChanged: hasChanged(exchange.map(({ entry }) => entry)) };
   }
 
   #lastOf(actor: Actor, verb: string): Located {
     if (this.hasWork)
       throw new Refusal("conflict", "I'm still working on a reply. Send /stop first.");
     const asked = this.transcript.lastAsked();
-    if (!asked || asked.agent !== actor.agent?.id) {
+    if (!asked || asked.agent !== actor.agent?.id || asked.heard < (actor.since ?? 0)) {
       throw new Refusal("not_found", `There is nothing to ${verb}.`);
     }
     if (!isOwnedBy(actor, asked.person)) {
@@ -187,9 +197,10 @@ export class Turns {
   ): Waiting<MessageEvent>[] {
     const floor = this.transcript.floorOf(turn.id);
     let [count, characters] = [0, used];
-    for (const [index, { seq, agent, speaker, wantsAnswer, text }] of waiting.entries()) {
+    for (const [index, { seq, agent, speaker, wantsAnswer, text, job }] of waiting.entries()) {
       characters += text.length;
-      const isOthers = agent !== turn.agent || (wantsAnswer && speaker.id !== turn.speaker);
+      const isOthers =
+        agent !== turn.agent || job !== undefined || (wantsAnswer && speaker.id !== turn.speaker);
       const isFull = characters > MAX_TURN_CHARACTERS && seq !== turn.id;
       if (isOthers || isFull || this.transcript.floorOf(seq) !== floor) break;
       if (wantsAnswer) count = index + 1;
@@ -200,7 +211,7 @@ export class Turns {
   #extend(turn: OpenTurn, messages: Waiting<MessageEvent>[]): void {
     for (const message of messages) this.#take(turn.id, message);
     const last = messages.at(-1);
-    this.save({ ...turn, quote: last && quoteOf(last) });
+    this.save({ ...turn, at: last?.at ?? turn.at, quote: last && quoteOf(last) });
   }
 
   #take(turn: number, message: Waiting<MessageEvent>): void {
@@ -215,7 +226,9 @@ export function quoteOf(
 ): Quote | undefined {
   const { isInGroup, ref, speaker, text } = event;
   const excerpt = text.slice(0, 300).toWellFormed();
-  return isInGroup ? { ref, sender: speaker.address, text: excerpt } : undefined;
+  return isInGroup && ref && speaker.address
+    ? { ref, sender: speaker.address, text: excerpt }
+    : undefined;
 }
 
 function isOwnedBy(actor: Actor, speaker: string | null): boolean {

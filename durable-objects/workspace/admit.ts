@@ -1,9 +1,9 @@
 import type { Inbound } from "../../core/channel.ts";
-import type { ChatEvent } from "../../core/delivery.ts";
+import type { ChatEvent, Delivery } from "../../core/delivery.ts";
 import { tidyName } from "../../core/policy/addressing.ts";
 import { accessOf, admit, type Reason } from "../../core/policy/admission.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { escapeMarkdown } from "../../core/reply/escape.ts";
+import { literal } from "../../core/reply/literal.ts";
 import { HOUR } from "../../core/time/wait.ts";
 import type { ChatRecord } from "../../features/chats/directory.ts";
 import type { Connection } from "../../features/connections/connections.ts";
@@ -11,9 +11,8 @@ import { OWNER } from "../../features/people/people.ts";
 import type { Parts } from "./parts.ts";
 import { Reading } from "./reading.ts";
 
-export interface Admitted {
+export interface Admitted extends Delivery {
   chat: string;
-  events: ChatEvent[];
 }
 
 export async function admitAll(parts: Parts, id: string, events: Inbound[]): Promise<Admitted[]> {
@@ -22,12 +21,13 @@ export async function admitAll(parts: Parts, id: string, events: Inbound[]): Pro
   if (!parts.allowlist.isSettled(id)) await parts.scheduler.finish(parts.allowlist);
 
   const byChat = new Map<string, ChatEvent[]>();
-  for (const inbound of events) {
+  for (const event of events) {
+    const inbound = { ...event, at: Math.min(Math.max(event.at, 0), Date.now()) };
     const connection = parts.connections.find(id);
-    const { chat, event } = (connection && admitOne(parts, connection, inbound)) ?? {};
-    if (chat && event) byChat.set(chat, [...(byChat.get(chat) ?? []), event]);
+    const { chat, event: admitted } = (connection && admitOne(parts, connection, inbound)) ?? {};
+    if (chat && admitted) byChat.set(chat, [...(byChat.get(chat) ?? []), admitted]);
   }
-  return Array.from(byChat, ([chat, admitted]) => ({ chat, events: admitted }));
+  return Array.from(byChat, ([chat, admitted]) => ({ chat, ...parts.deliveryOf(admitted) }));
 }
 
 function admitOne(
@@ -46,20 +46,28 @@ function admitOne(
 
   const known = directory.find(connection.id, addresses, inbound.at);
   if (inbound.body.kind === "moved") return undefined;
+  if (inbound.body.kind === "joined") {
+    // A chat that is not known has no transcript to keep from anyone.
+    for (const party of known ? inbound.body.members : []) {
+      const member = people.recognise(channel, party) ?? people.add(channel, party);
+      directory.noteJoin(known?.id ?? "", member.id, access.nextHeard(), inbound);
+    }
+    return undefined;
+  }
   if (isGroup && self.length === 0) throw notYet("The connection's own address");
-  const decide = (reason: Reason): undefined => {
+  const record = (reason: Reason): Reason => {
     const [sender] = inbound.sender.addresses;
     const decision = { at: Date.now(), connection: connection.id, chat: address, sender, reason };
-    parts.decisions.record(inbound.key, decision);
-    return undefined;
+    return parts.decisions.record(inbound.key, decision);
   };
+  const drop = (reason: Reason): undefined => void record(reason);
 
   const isFromPhone = isLinkedAccount(inbound.sender.addresses);
   if (isFromPhone && (kind === "person" || !access.isOwnersAccount(connection))) {
-    return decide("own-message");
+    return drop("own-message");
   }
   // A chat with oneself is recognised by both its ends.
-  if (kind === "self" && !isFromPhone) return decide("not-allowed");
+  if (kind === "self" && !isFromPhone) return drop("not-allowed");
   const sender = people.recognise(
     channel,
     isFromPhone ? { ...inbound.sender, person: OWNER } : inbound.sender,
@@ -80,13 +88,18 @@ function admitOne(
   const agent = access.agentOf(known ?? parent);
   const reading = new Reading(parts, connection, inbound, agent.name);
 
+  if (isFromOtherConnection(parts, connection, inbound, agent.name)) return drop("own-message");
+
   const verdict = admit(situation, reading.isAddressed);
   if (verdict.reason === "not-allowed" && !parts.allowlist.isSettled(connection.id)) {
     throw notYet("The allowlist");
   }
   const isMissing = inbound.body.kind === "missing" && verdict.action === "answer";
-  decide(isMissing ? "missing" : verdict.reason);
-  if (verdict.action === "drop") return undefined;
+  const reason = isMissing ? "missing" : verdict.reason;
+  // What was refused stays refused when it comes again, whatever has been allowed since.
+  const first = record(reason);
+  const wasRefused = first !== reason && first !== "admitted" && first !== "not-addressed";
+  if (verdict.action === "drop" || wasRefused) return undefined;
 
   const person = sender ?? people.add(channel, inbound.sender);
   const title = inbound.chat.title === undefined ? null : tidyName(inbound.chat.title);
@@ -100,15 +113,33 @@ function admitOne(
   const { id, name, timezone } = access.person(person, "guest");
   const role = "role" in rights ? rights.role : undefined;
   const speaker = { id, name, timezone, role, address: inbound.sender.addresses[0] ?? "" };
-  const event = reading.toEvent(speaker, agent.id, verdict.action === "answer");
+  // In a backlog, news of a join can overtake messages that were sent before it.
+  const joinedLater = isGroup ? directory.firstJoinAfter(chat, inbound.at) : undefined;
+  const heard = joinedLater === undefined ? access.nextHeard() : joinedLater - 1;
+  const event = reading.toEvent(speaker, agent.id, heard, verdict.action === "answer");
   return event && { chat: chat.id, event };
+}
+
+/** Two of a workspace's numbers can share a chat, and one must not answer or obey the other. */
+function isFromOtherConnection(
+  { connections, access }: Parts,
+  own: Connection,
+  inbound: Inbound,
+  name: string,
+): boolean {
+  const { sender, body } = inbound;
+  const isSigned = "text" in body && body.text.startsWith(`${name}:`);
+  return connections.all().some((other) => {
+    const isSender = other.id !== own.id && other.self?.some((it) => sender.addresses.includes(it));
+    return isSender && (isSigned || !access.isOwnersAccount(other));
+  });
 }
 
 function alertMissing({ alerts, access }: Parts, chat: ChatRecord): void {
   const text =
-    `A message from ${escapeMarkdown(access.nameOf(chat.id))} never reached me, so it is ` +
+    `A message from ${literal(access.nameOf(chat.id))} never reached me, so it is ` +
     "unanswered. You can read it on the linked phone.";
-  alerts.raise({ topic: `missing/${chat.id}`, text, quietMs: HOUR });
+  alerts.raise({ topic: `missing/${chat.id}`, text, oncePerMs: HOUR });
 }
 
 /** The sender tries again, so a verdict is never given on half the facts. */

@@ -1,7 +1,8 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { Clearance, Report } from "../../core/delivery.ts";
-import type { ModelTarget, Usage } from "../../core/model/types.ts";
-import { escapeMarkdown } from "../../core/reply/escape.ts";
+import type { ModelTarget } from "../../core/model/types.ts";
+import { literal } from "../../core/reply/literal.ts";
+import type { Settlement } from "../../core/turn/ask.ts";
 import type { Persona } from "../../core/turn/prompt.ts";
 import type { Ticket } from "../../features/budget/budget.ts";
 import type { Parts } from "./parts.ts";
@@ -9,7 +10,9 @@ import type { Parts } from "./parts.ts";
 /** All that a turn needs from its workspace. */
 export interface Brief extends Clearance {
   persona: Persona;
-  target?: ModelTarget;
+  targets: ModelTarget[];
+  /** The facts in the speaker's reach that bear on the question. */
+  notes: string;
   /** How long the speaker's rate makes the turn wait. */
   waitMs: number;
 }
@@ -20,45 +23,61 @@ export class ChatDesk extends RpcTarget {
     super();
   }
 
-  brief(chat: string, person: string, isNewTurn: boolean): Brief {
-    const { access, directory, models, people } = this.parts;
-    const { name, instructions } = access.agentOf(directory.get(chat));
+  brief(chat: string, person: string, question: string, isPaced: boolean): Brief {
+    const { access, directory, models, people, memory } = this.parts;
+    const { id, name, instructions } = access.agentOf(directory.get(chat));
+    const clearance = access.clear(chat, person);
     return {
-      ...access.clear(chat, person),
+      ...clearance,
       persona: { name, instructions },
-      target: models.target(),
-      waitMs: isNewTurn ? people.pace(person) : 0,
+      targets: models.targetsFor(id),
+      notes: clearance.actor ? memory.notesFor(clearance.actor, question) : "",
+      waitMs: isPaced ? people.pace(person) : 0,
     };
   }
 
-  reserve(most: Usage): Promise<Ticket | undefined> {
-    return this.parts.budget.reserve(most);
-  }
-
   /** Also says whether the reply may still go, so that a revocation stops work in flight. */
-  settle(chat: string, person: string, ticket: Ticket, usage: Usage | undefined): Clearance {
-    this.parts.budget.settle(ticket, usage);
-    return this.parts.access.clear(chat, person);
+  async settle(
+    chat: string,
+    person: string,
+    ticket: Ticket,
+    { usage, failure }: Settlement,
+  ): Promise<Clearance> {
+    const { budget, models, access } = this.parts;
+    await budget.settle(ticket, usage);
+    if (usage ?? failure) models.noteOutcome(ticket.model, failure);
+    return access.clear(chat, person);
   }
 
   report(chatId: string, reports: Report[]): void {
-    const { directory, decisions, alerts, access } = this.parts;
+    const { directory, decisions, alerts, access, audit, timekeeper } = this.parts;
     const chat = directory.get(chatId);
     if (!chat) return;
     for (const report of reports) {
-      if (report.kind === "alert") {
-        const name = escapeMarkdown(access.nameOf(chatId));
-        alerts.raise({ ...report, text: report.text.replace("{chat}", () => name) });
-      } else {
-        const { key, reason, sender } = report;
-        const { connection, address } = chat;
-        decisions.record(`${key}/${reason}`, {
-          at: Date.now(),
-          connection,
-          chat: address,
-          sender,
-          reason,
-        });
+      switch (report.kind) {
+        case "alert":
+          alerts.raise({
+            ...report,
+            text: report.text.replace("{chat}", () => literal(access.nameOf(chatId))),
+          });
+          break;
+        case "audit":
+          audit.record(report.entry);
+          break;
+        case "job":
+          timekeeper.record(report.run, report.failure);
+          break;
+        case "decision": {
+          const { key, reason, sender } = report;
+          const { connection, address } = chat;
+          decisions.record(`${key}/${reason}`, {
+            at: Date.now(),
+            connection,
+            chat: address,
+            sender,
+            reason,
+          });
+        }
       }
     }
   }

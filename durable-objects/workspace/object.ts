@@ -1,13 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Inbound } from "../../core/channel.ts";
 import type { StartRequest, StartResponse } from "../../core/wire/operator.ts";
-import type { Access } from "../../features/chats/access.ts";
-import type { Connections } from "../../features/connections/connections.ts";
-import type { Decisions } from "../../features/decisions/decisions.ts";
-import type { Models } from "../../features/models/models.ts";
-import type { Allowlist } from "../../features/people/allowlist.ts";
-import type { Tokens } from "../../features/tokens/tokens.ts";
-import type { Profile } from "../../features/workspaces/profile.ts";
 import type { Env } from "../env.ts";
 import { type Admitted, admitAll } from "./admit.ts";
 import { ChatDesk } from "./chat-desk.ts";
@@ -34,6 +27,11 @@ export class WorkspaceObject extends DurableObject<Env> {
     return start(this.#parts, request);
   }
 
+  /** The cron trigger's nudge, which does whatever is due even if the alarm has failed to. */
+  tick(): Promise<void> {
+    return this.#parts.scheduler.nudge();
+  }
+
   override alarm(): Promise<void> {
     return this.#parts.scheduler.alarm();
   }
@@ -42,31 +40,55 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#desk;
   }
 
-  get access(): Access {
+  get access(): Parts["access"] {
     return this.#parts.access;
   }
 
-  get allowlist(): Allowlist {
+  get allowlist(): Parts["allowlist"] {
     return this.#parts.allowlist;
   }
 
-  get connections(): Connections {
+  get approvals(): Parts["approvals"] {
+    return this.#parts.approvals;
+  }
+
+  get audit(): Parts["audit"] {
+    return this.#parts.audit;
+  }
+
+  get budget(): Parts["budget"] {
+    return this.#parts.budget;
+  }
+
+  get connections(): Parts["connections"] {
     return this.#parts.connections;
   }
 
-  get decisions(): Decisions {
+  get decisions(): Parts["decisions"] {
     return this.#parts.decisions;
   }
 
-  get models(): Models {
+  get jobs(): Parts["jobs"] {
+    return this.#parts.jobs;
+  }
+
+  get lists(): Parts["lists"] {
+    return this.#parts.lists;
+  }
+
+  get memory(): Parts["memory"] {
+    return this.#parts.memory;
+  }
+
+  get models(): Parts["models"] {
     return this.#parts.models;
   }
 
-  get profile(): Profile {
+  get profile(): Parts["profile"] {
     return this.#parts.profile;
   }
 
-  get tokens(): Tokens {
+  get tokens(): Parts["tokens"] {
     return this.#parts.tokens;
   }
 }

@@ -1,6 +1,13 @@
 import { Channels } from "../../channels/index.ts";
-import type { ChatEvent } from "../../core/delivery.ts";
+import type { ChatEvent, Delivery } from "../../core/delivery.ts";
 import { Alerts } from "../../features/alerts/alerts.ts";
+import { Approvals } from "../../features/approvals/approvals.ts";
+import { Audit } from "../../features/audit/audit.ts";
+import { Retention } from "../../features/chats/retention.ts";
+import { Jobs } from "../../features/jobs/jobs.ts";
+import { Timekeeper } from "../../features/jobs/timekeeper.ts";
+import { Lists } from "../../features/lists/lists.ts";
+import { Memory } from "../../features/memory/memory.ts";
 import { Budget } from "../../features/budget/budget.ts";
 import { Access } from "../../features/chats/access.ts";
 import { Directory } from "../../features/chats/directory.ts";
@@ -38,6 +45,12 @@ export class Parts {
   readonly profile: Profile;
   readonly models: Models;
   readonly budget: Budget;
+  readonly memory: Memory;
+  readonly lists: Lists;
+  readonly jobs: Jobs;
+  readonly timekeeper: Timekeeper;
+  readonly audit: Audit;
+  readonly approvals: Approvals;
 
   constructor(
     state: DurableObjectState,
@@ -62,15 +75,34 @@ export class Parts {
     this.access = new Access(this);
     this.allowlist = new Allowlist(this);
     this.tokens = new Tokens(this.settings, this.people, this.access);
-    this.profile = new Profile(this.settings, this.people);
-    this.models = new Models(this.settings);
-    this.budget = new Budget(store, this.settings);
-    const { settings, links, allowlist, alerts } = this;
-    this.scheduler.add({ settings, links, allowlist, alerts });
+    this.profile = new Profile(this);
+    this.models = new Models(this);
+    this.budget = new Budget(this);
+    this.memory = new Memory(store);
+    this.lists = new Lists(store);
+    this.jobs = new Jobs(this);
+    this.timekeeper = new Timekeeper(this);
+    this.audit = new Audit(this);
+    this.approvals = new Approvals(this);
+    const { settings, links, allowlist, alerts, timekeeper, approvals, audit } = this;
+    const retention = new Retention(this);
+    this.scheduler.add({
+      settings,
+      links,
+      allowlist,
+      alerts,
+      timekeeper,
+      approvals,
+      audit,
+      retention,
+    });
   }
 
-  /** Only a chore calls this, so that no request to the workspace ever waits on a chat. */
-  deliver(chat: string, event: ChatEvent): Promise<void> {
-    return chatAt(this.config, this.id, chat).accept([event]);
+  deliveryOf(events: ChatEvent[]): Delivery {
+    return { events, keepDays: this.settings.current.workspace.keepDays };
+  }
+
+  deliver(chat: string, events: ChatEvent[]): Promise<void> {
+    return chatAt(this.config, this.id, chat).accept(this.deliveryOf(events));
   }
 }

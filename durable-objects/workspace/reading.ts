@@ -1,6 +1,9 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Inbound, Party } from "../../core/channel.ts";
 import type { ChatEvent, Speaker } from "../../core/delivery.ts";
 import { type Command, commandIn, Name, tidyName } from "../../core/policy/addressing.ts";
+import type { Said } from "../../core/turn/entries.ts";
 import type { Connection } from "../../features/connections/connections.ts";
 import { COMMAND_NAMES } from "../../features/index.ts";
 import { OWNER } from "../../features/people/people.ts";
@@ -27,10 +30,7 @@ export class Reading {
 
     // Forwarded words are not the sender's, so they command nothing.
     const isForUs = !commandFor || !connection.self || this.#isSelf({ addresses: [commandFor] });
-    const command =
-      body.kind === "message" && !forwarded && isForUs
-        ? (commandIn(name.strippedFrom(body.text)) ?? commandIn(name.strippedFrom(this.#text)))
-        : undefined;
+    const command = !forwarded && isForUs ? commandIn(name.strippedFrom(this.#text)) : undefined;
     // In a group, a command that is not ours is probably another bot's.
     const isOurs = command && (chat.audience === "person" || COMMAND_NAMES.has(command.name));
     this.#command = isOurs ? command : undefined;
@@ -42,19 +42,48 @@ export class Reading {
       name.isIn(this.#text);
   }
 
-  toEvent(speaker: Speaker, agent: string, wantsAnswer: boolean): ChatEvent | undefined {
-    const { key, ref, at, body, chat, forwarded } = this.inbound;
+  toEvent(
+    speaker: Speaker,
+    agent: string,
+    heard: number,
+    wantsAnswer: boolean,
+  ): ChatEvent | undefined {
+    const { key, ref, at, body, chat, forwarded, quote, press } = this.inbound;
+
     const { channel } = this.connection;
-    const spoken = { key, ref, at, speaker, agent, channel, isInGroup: chat.audience === "group" };
+    const spoken = {
+      key,
+      ref,
+      at,
+      heard,
+      speaker,
+      agent,
+      channel,
+      isInGroup: chat.audience === "group",
+    };
+    if (this.#command && wantsAnswer) {
+      const others = (this.inbound.mentions ?? []).filter((party) => !this.#isSelf(party));
+      const mentioned = others.flatMap(({ addresses }) => addresses.slice(0, 1));
+      const command = { ...spoken, ...this.#command, kind: "command" as const, mentioned, press };
+      if (press) return command;
+      // A command that is put right by an edit runs. One that is "edited" to the same does not.
+      const message = body.kind === "edit" ? body.target : ref;
+      const words = JSON.stringify([spoken.isInGroup && speaker.id, this.#command]);
+      return {
+        ...command,
+        key: `command/${message}/${bytesToHex(sha256(utf8ToBytes(words))).slice(0, 16)}`,
+      };
+    }
     switch (body.kind) {
       case "message":
-        if (this.#command && wantsAnswer) return { ...spoken, ...this.#command, kind: "command" };
         return {
           ...spoken,
           kind: "message",
           text: this.#text,
           quote: this.#quote(),
-          forwarded,
+          quotes: quote?.ref,
+          isShared: body.isShared,
+          isOutside: forwarded || !speaker.role,
           wantsAnswer,
         };
       case "edit":
@@ -82,7 +111,7 @@ export class Reading {
       );
   }
 
-  #quote(): { name: string; text: string } | undefined {
+  #quote(): Said["quote"] {
     const { quote } = this.inbound;
     if (!quote) return undefined;
     const name = this.#quotesAssistant()
@@ -90,7 +119,16 @@ export class Reading {
       : quote.sender
         ? this.#nameOf(quote.sender)
         : "someone";
-    return { name, text: quote.text.slice(0, MAX_QUOTE_LENGTH).toWellFormed() };
+    const text = quote.text.slice(0, MAX_QUOTE_LENGTH).toWellFormed();
+    return { name, text, isOutside: !this.#quotesAssistant() && !this.#isAdmitted(quote.sender) };
+  }
+
+  #isAdmitted(party: Party | undefined): boolean {
+    if (!party) return false;
+    const isSender = party.addresses.some((it) => this.inbound.sender.addresses.includes(it));
+    const { standing = "stranger" } =
+      this.parts.people.peek(this.connection.channel, party.addresses) ?? {};
+    return isSender || this.#isSelf(party) || (standing !== "stranger" && standing !== "blocked");
   }
 
   #nameOf(party: Party): string {

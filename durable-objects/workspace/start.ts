@@ -2,6 +2,9 @@ import { isRefusal, Refusal } from "../../core/refusal.ts";
 import { zoneNamed } from "../../core/time/zone.ts";
 import type { SeedName, StartRequest, StartResponse } from "../../core/wire/operator.ts";
 import { sha256 } from "../../core/wire/signing.ts";
+import { newId } from "../../core/ids.ts";
+import type { ModelTarget } from "../../core/model/types.ts";
+import { ASSISTANT } from "../../features/chats/access.ts";
 import { BaseUrl } from "../../features/models/actions.ts";
 import { OWNER } from "../../features/people/people.ts";
 import type { Parts } from "./parts.ts";
@@ -57,7 +60,15 @@ class Seeding {
     await this.#connections();
     await this.#lists();
     if (Object.keys(this.#used).length > 0) {
-      await settings.update({ seeded: { ...settings.current.workspace.seeded, ...this.#used } });
+      await settings.update(({ seeded }) => ({ seeded: { ...seeded, ...this.#used } }));
+      const input = JSON.stringify(this.#used);
+      this.parts.audit.record({
+        id: newId(),
+        person: OWNER,
+        action: "seeds_apply",
+        input,
+        outcome: "done",
+      });
     }
     return this.#notes;
   }
@@ -76,7 +87,7 @@ class Seeding {
     this.#compare("PATCH /api/workspace", {
       ERRAND_ASSISTANT_NAME: assistantName,
       ERRAND_TIMEZONE: timezone,
-      ERRAND_DAILY_TOKENS: dailyTokens,
+      ERRAND_DAILY_TOKENS: dailyTokens ?? undefined,
     });
   }
 
@@ -96,11 +107,17 @@ class Seeding {
 
   async #model(): Promise<void> {
     const { models } = this.parts;
+    const first = (): ModelTarget | undefined => {
+      const [choice] = this.parts.settings.current.workspace.models;
+      return models
+        .targetsFor(ASSISTANT)
+        .find((it) => it.provider === choice?.provider && it.model === choice.model);
+    };
     const { OPENAI_BASE_URL: url, OPENAI_API_KEY: apiKey, ERRAND_MODEL: model } = this.seeds;
-    if (model && (await this.#use("ERRAND_MODEL")) && !models.target()) {
-      await models.set({ baseUrl: BaseUrl.parse(url), apiKey, model });
+    if (model && (await this.#use("ERRAND_MODEL")) && !first()) {
+      await models.setFirst({ baseUrl: BaseUrl.parse(url), apiKey }, model);
     }
-    const target = models.target();
+    const target = first();
     if (!target) {
       this.#notes.push(
         "No model is set, so only commands work. Put ERRAND_MODEL and OPENAI_API_KEY in .env, " +

@@ -1,50 +1,66 @@
-import type { Alert, NoticeEvent } from "../../core/delivery.ts";
+import type { Alert } from "../../core/delivery.ts";
 import { newId } from "../../core/ids.ts";
-import type { Chore, Chores } from "../chore.ts";
+import type { Chore, Chores, Courier } from "../chore.ts";
+import { OWNER } from "../people/people.ts";
 import type { Store } from "../store.ts";
 
 interface Waiting {
   topic: string;
   id: string;
+  due: number;
   chat: string | null;
   text: string;
 }
 
-interface Parts {
+interface Parts extends Courier {
   store: Store;
-  access: { ownersChat(): string };
-  deliver(chat: string, notice: NoticeEvent): Promise<void>;
   scheduler: Chores;
+  allowlist: Chore;
+  access: {
+    homeOf(person: string): string;
+    wakingTime(chat: string | undefined, at: number): number;
+  };
 }
 
-/** Tells the owner what went wrong, once, in a chat that works. */
+/** News that the assistant brings by itself: once, outside quiet hours, in a chat that works. */
 export class Alerts implements Chore {
   constructor(private readonly parts: Parts) {}
 
-  raise({ topic, text, quietMs }: Alert): void {
-    const { store } = this.parts;
+  raise({ topic, text, oncePerMs, chat }: Alert): void {
+    const { store, access, scheduler } = this.parts;
     const now = Date.now();
-    store.run("DELETE FROM alerts WHERE quiet_until < ? AND text IS NULL", now);
-    const query = "INSERT OR IGNORE INTO alerts (topic, id, quiet_until, text) VALUES (?, ?, ?, ?)";
-    store.run(query, topic, newId(), now + quietMs, text);
-    this.parts.scheduler.wake();
+    store.run("DELETE FROM alerts WHERE again_at < ? AND text IS NULL", now);
+    store.run(
+      "INSERT OR IGNORE INTO alerts (topic, id, again_at, due, chat, text) VALUES (?, ?, ?, ?, ?, ?)",
+      topic,
+      newId(),
+      now + oncePerMs,
+      access.wakingTime(chat, now),
+      chat,
+      text,
+    );
+    scheduler.wake();
   }
 
   due(): number | undefined {
-    return this.#next() ? 0 : undefined;
+    return this.#next()?.due;
   }
 
   async work(): Promise<void> {
-    const { store } = this.parts;
+    const { store, access } = this.parts;
     const alert = this.#next();
     if (!alert) return;
-    const chat = alert.chat ?? this.parts.access.ownersChat();
+    // The owner's number may be about to prove registered under another form.
+    if (!alert.chat) await this.parts.scheduler.finish(this.parts.allowlist);
+    const chat = alert.chat ?? access.homeOf(OWNER);
     store.run("UPDATE alerts SET chat = ? WHERE topic = ?", chat, alert.topic);
-    await this.parts.deliver(chat, { kind: "notice", key: `alert/${alert.id}`, text: alert.text });
+    await this.parts.deliver(chat, [
+      { kind: "notice", key: `alert/${alert.id}`, text: alert.text },
+    ]);
     store.run("UPDATE alerts SET text = NULL WHERE topic = ?", alert.topic);
   }
 
   #next(): Waiting | undefined {
-    return this.parts.store.one("SELECT * FROM alerts WHERE text IS NOT NULL LIMIT 1");
+    return this.parts.store.one("SELECT * FROM alerts WHERE text IS NOT NULL ORDER BY due LIMIT 1");
   }
 }

@@ -2,9 +2,10 @@ import { RpcTarget } from "cloudflare:workers";
 import type { Channels } from "../../channels/index.ts";
 import { TERMINAL } from "../../channels/terminal/index.ts";
 import type { Route } from "../../core/channel.ts";
-import type { Clearance } from "../../core/delivery.ts";
-import type { Person, Role } from "../../core/policy/actor.ts";
+import type { Clearance, Spoken } from "../../core/delivery.ts";
+import type { Actor, Person, Role } from "../../core/policy/actor.ts";
 import { accessOf, chatRefusal, type Situation } from "../../core/policy/admission.ts";
+import { quietUntil } from "../../core/time/quiet.ts";
 import type { Connection, Connections } from "../connections/connections.ts";
 import { OWNER, type People, type PersonRecord } from "../people/people.ts";
 import type { Copy, Settings } from "../settings/settings.ts";
@@ -25,6 +26,8 @@ type Place = Pick<ChatRecord, "kind" | "address" | "allowed" | "parent">;
 
 /** Who is heard in a chat and how it is reached, by the settings as they are now. */
 export class Access extends RpcTarget {
+  #lastHeard = 0;
+
   constructor(private readonly parts: Parts) {
     super();
   }
@@ -50,6 +53,7 @@ export class Access extends RpcTarget {
       audience,
       agent: { id, name },
       chat: chatId,
+      since: audience === "group" ? directory.joinedAt(chat, speaker.id) : undefined,
     };
     return { route, actor };
   }
@@ -89,22 +93,72 @@ export class Access extends RpcTarget {
     return { id, name: name ?? "someone", role, timezone: zone };
   }
 
+  /** The time, but never the same twice. */
+  nextHeard(): number {
+    this.#lastHeard = Math.max(Date.now(), this.#lastHeard + 1);
+    return this.#lastHeard;
+  }
+
+  /** The heading of an event that the workspace sends a chat on someone's behalf. */
+  onBehalfOf(personId: string, chatId: string, key: string, at: number): Spoken | undefined {
+    const { people, directory, channels } = this.parts;
+    const [record, chat] = [people.get(personId), directory.get(chatId)];
+    if (!record || !chat) return undefined;
+    const { id, name, timezone } = this.person(record, "guest");
+    return {
+      key,
+      at,
+      heard: this.nextHeard(),
+      speaker: { id, name, timezone },
+      agent: this.agentOf(chat).id,
+      channel: channels.of(chat.connection).name,
+      isInGroup: chat.kind === "group",
+    };
+  }
+
+  /** When something that the assistant starts by itself may reach a chat, given quiet hours. */
+  wakingTime(chat: string | undefined, at: number): number {
+    const { settings, people, directory } = this.parts;
+    const { quietHours, timezone } = settings.current.workspace;
+    const reader = chat === undefined ? OWNER : directory.get(chat)?.person;
+    const zone = (reader && people.get(reader)?.timezone) ?? timezone;
+    return (quietHours && quietUntil(at, zone, quietHours)) ?? at;
+  }
+
+  /** The actor's other private chats, whose transcripts they may search from this one. */
+  otherChatsOf({ person, audience, chat }: Actor): string[] {
+    const own = audience === "person" ? this.parts.directory.of(person.id) : [];
+    return own.map(({ id }) => id).filter((id) => id !== chat);
+  }
+
   terminalOf(person: string): string {
     return this.parts.directory.ensure([person], { connection: TERMINAL, kind: "person", person })
       .id;
   }
 
-  /** Where the owner will see a message: a chat that works now, or else the terminal. */
-  ownersChat(): string {
+  /** Where someone will see a message: a chat of theirs that works now, or else the terminal. */
+  homeOf(person: string): string {
     const { directory, connections } = this.parts;
-    const online = connections.all().filter(({ state }) => state === "connected");
     const isOpen = ({ id }: ChatRecord): boolean => this.clear(id).route !== undefined;
-    const used = directory
-      .of(OWNER)
-      .find((chat) => online.some(({ id }) => id === chat.connection) && isOpen(chat));
-    const chat =
-      used ?? online.flatMap((connection) => this.#chatWithOwner(connection)).find(isOpen);
-    return chat?.id ?? this.terminalOf(OWNER);
+    for (const reach of ["good", "doubtful"]) {
+      const online = connections.all().filter((connection) => connection.reach === reach);
+      const used = directory
+        .of(person)
+        .find((chat) => online.some(({ id }) => id === chat.connection) && isOpen(chat));
+      const unused =
+        person === OWNER && !used ? online.flatMap((it) => this.#chatWithOwner(it)) : [];
+      const chat = used ?? unused.find(isOpen);
+      if (chat) return chat.id;
+    }
+    return this.terminalOf(person);
+  }
+
+  /** For its own people: "on Telegram", or "in the group Family". */
+  placeOf(chatId: string): string {
+    const chat = this.parts.directory.get(chatId);
+    if (!chat || chat.connection === TERMINAL) return "in the terminal";
+    if (chat.kind === "group") return `in the group ${chat.title ?? ""}`.trim();
+    return `on ${this.parts.channels.of(chat.connection).title}`;
   }
 
   /** For the owner: "Ann (+1 202 555 0142) on WhatsApp". */
@@ -150,7 +204,7 @@ export class Access extends RpcTarget {
   #route(
     connection: Connection,
     chat: ChatRecord,
-    { audience }: Pick<Situation, "audience">,
+    { audience, isSelfChat }: Omit<Situation, "standing">,
   ): Route {
     const { settings } = this.parts;
     return {
@@ -158,6 +212,7 @@ export class Access extends RpcTarget {
       connection: connection.id,
       address: chat.address,
       audience,
+      isSelfChat,
       credential: settings.secretOf(connection.id),
       relay: connection.relay,
       signature: this.isOwnersAccount(connection) ? this.agentOf(chat).name : undefined,

@@ -97,6 +97,28 @@ export class Directory {
     this.store.run("UPDATE chats SET allowed = ? WHERE id = ?", isAllowed, id);
   }
 
+  /** A repeat of the event changes nothing. */
+  noteJoin(chat: string, person: string, heard: number, event: { key: string; at: number }): void {
+    const query = `INSERT INTO joins VALUES (?1, ?2, ?3, ?4, ?5)
+      ON CONFLICT DO UPDATE SET heard = ?3, event = ?4, at = ?5 WHERE event <> ?4`;
+    this.store.run(query, chat, person, heard, event.key, event.at);
+  }
+
+  /** When the first join that is dated later than `at` was heard. */
+  firstJoinAfter({ id, parent }: ChatRecord, at: number): number | undefined {
+    const query = "SELECT min(heard) AS heard FROM joins WHERE chat = ? AND at > ?";
+    return this.store.one<{ heard: number | null }>(query, parent ?? id, at)?.heard ?? undefined;
+  }
+
+  joinedAt({ id, parent }: ChatRecord, person: string): number | undefined {
+    const query = "SELECT heard FROM joins WHERE chat = ? AND person = ?";
+    return this.store.one<{ heard: number }>(query, parent ?? id, person)?.heard;
+  }
+
+  after(seq: number, limit: number): ChatRecord[] {
+    return this.store.all("SELECT * FROM chats WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit);
+  }
+
   /** Someone's private chats, oldest first. */
   of(person: string): ChatRecord[] {
     return this.store.all("SELECT * FROM chats WHERE person = ? ORDER BY seq", person);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { actionsOn } from "../../core/action/action.ts";
+import { Nothing } from "../../core/action/inputs.ts";
 import { wholeList } from "../../core/page.ts";
 import { adminsInPrivate } from "../../core/policy/actor.ts";
 import { MODES, POLICIES } from "../../core/policy/admission.ts";
@@ -39,7 +40,7 @@ export const connectionActions = [
   action({
     name: "connections_list",
     description: "List the linked numbers and bots, with their state.",
-    input: z.strictObject({}),
+    input: Nothing,
     allowed: adminsInPrivate,
     effect: () => "read",
     idempotent: true,

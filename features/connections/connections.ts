@@ -24,6 +24,8 @@ export interface Connection extends Rules {
   self?: string[];
   wasSelfChat: boolean;
   relay: boolean;
+  /** Whether a message to the owner can be expected to arrive through it now. */
+  reach: "good" | "doubtful" | "none";
 }
 
 export interface ConnectionView
@@ -50,6 +52,7 @@ const BUILT_IN: Connection = {
   groupGuests: false,
   wasSelfChat: false,
   relay: false,
+  reach: "good",
 };
 
 interface Parts {
@@ -100,7 +103,7 @@ export class Connections extends RpcTarget {
   }
 
   view(id: string): ConnectionView {
-    const { self = [], wasSelfChat: _, relay: _relay, ...connection } = this.get(id);
+    const { self = [], wasSelfChat: _, relay: _relay, reach: _reach, ...connection } = this.get(id);
     const { linking } = this.parts.channels.of(connection.channel);
     const { qr, code, problem, outages = [] } = this.#status(id) ?? {};
     return {
@@ -121,10 +124,8 @@ export class Connections extends RpcTarget {
       if (connections.length >= MAX_CONNECTIONS) {
         throw new Refusal("too_large", `A workspace may have ${MAX_CONNECTIONS} connections.`);
       }
-      if (credential && connections.some((it) => settings.secretOf(it.id) === credential)) {
-        throw new Refusal("conflict", "That bot is already connected.");
-      }
-      const row = { mode: "bot" as const, ...rules, id, channel, sealed };
+      this.#refuseTwin(id, credential);
+      const row = { ...rules, mode: rules.mode ?? "bot", id, channel, sealed };
       return [postgres.insert(table).values({ ...row, workspace: settings.workspace })];
     });
     await this.#tellHost();
@@ -142,9 +143,10 @@ export class Connections extends RpcTarget {
     const values = { ...rules, sealed: credential && (await settings.seal(id, credential)) };
     if (Object.values(values).every((value) => value === undefined)) return;
     if (mode === "self-chat" && self) links.update(id, { wasSelfChat: true });
-    await settings.change((postgres) => [
-      postgres.update(table).set(values).where(settings.row(table, id)),
-    ]);
+    await settings.change((postgres) => {
+      this.#refuseTwin(id, credential);
+      return [postgres.update(table).set(values).where(settings.row(table, id))];
+    });
     await this.#tellHost();
   }
 
@@ -185,9 +187,13 @@ export class Connections extends RpcTarget {
     if (link.isAssigned && status.version !== link.version) links.review(true);
     const { problem } = status;
     // Whoever is pairing sees for themselves that it failed.
-    if (problem && problem.since !== link.status?.problem?.since && link.self) {
+    if (problem && link.self && JSON.stringify(problem) !== JSON.stringify(link.status?.problem)) {
       const text = `${channels.of(connection.channel).title}: ${this.#explain(problem)}`;
-      this.parts.alerts.raise({ topic: `${id}/${problem.code}`, text, quietMs: 6 * HOUR });
+      this.parts.alerts.raise({
+        topic: `${id}/${problem.code}/${problem.until}`,
+        text,
+        oncePerMs: 6 * HOUR,
+      });
     }
     this.parts.scheduler.wake();
   }
@@ -205,13 +211,21 @@ export class Connections extends RpcTarget {
     const text =
       "The socket host has stopped answering, so WhatsApp messages are waiting and will be " +
       "answered once it is back. `errand doctor` can tell more.";
-    this.parts.alerts.raise({ topic: "host", text, quietMs: 6 * HOUR });
+    this.parts.alerts.raise({ topic: "host", text, oncePerMs: 6 * HOUR });
   }
 
   async hostCameBack(hasLostEverything: boolean): Promise<void> {
     this.parts.store.kv.delete("hostSilentSince");
     this.parts.links.review(hasLostEverything);
     await this.#tellHost();
+  }
+
+  #refuseTwin(id: string, credential: string | undefined): void {
+    const { settings } = this.parts;
+    const others = settings.current.connections.filter((it) => it.id !== id);
+    if (credential && others.some((it) => settings.secretOf(it.id) === credential)) {
+      throw new Refusal("conflict", "That bot is already connected.");
+    }
   }
 
   /** If the host is down, this resolves all the same, and it is told when it is back. */
@@ -232,7 +246,11 @@ export class Connections extends RpcTarget {
     const reported = this.#status(row.id)?.state ?? (self || sealed ? "reconnecting" : "pairing");
     const isCutOff = reported === "connected" && this.parts.store.kv.get("hostSilentSince");
     const state = isCutOff ? "reconnecting" : reported;
-    return { ...settings, state, self, wasSelfChat, relay: status?.relay ?? false };
+    const relay = status?.relay ?? false;
+    const needsHost = relay || this.parts.channels.of(row.channel).traits.sendsThroughHost;
+    const canSend = (needsHost ? state : reported) === "connected";
+    const reach = !canSend ? "none" : status?.problem ? "doubtful" : "good";
+    return { ...settings, state, self, wasSelfChat, relay, reach };
   }
 
   #explain(problem: NonNullable<LinkStatus["problem"]>): string {

@@ -8,7 +8,7 @@ const EXPLANATIONS: Record<LinkProblem, string> = {
   replaced:
     "Another program is using this account's session or token, so this one stepped back. " +
     `Stop the other one, then ${PAIR}.`,
-  forbidden: "WhatsApp refuses this number, which usually means a ban. Check the phone.",
+  forbidden: "This number is refused, which usually means a ban. Check the phone.",
   "pairing-failed":
     `Linking did not finish. To try again, ${PAIR}. If a scanned code never links, the account ` +
     "may need a passkey step that Errand cannot do. Telegram and `errand chat` work without it.",
@@ -16,10 +16,10 @@ const EXPLANATIONS: Record<LinkProblem, string> = {
     "This account needs a passkey step to link, which Errand cannot do. Use another number, " +
     "Telegram or `errand chat`.",
   outdated:
-    "WhatsApp rejects this web client's version. Upgrade Errand, or set WHATSAPP_WEB_VERSION to " +
+    "This web client's version is rejected. Upgrade Errand, or set WHATSAPP_WEB_VERSION to " +
     "the current one.",
   restricted:
-    "WhatsApp has restricted this number from starting new chats, so messages to people who " +
+    "This number has been restricted from starting new chats, so messages to people who " +
     "have never written to it are not sent. Have them write first.",
   deaf:
     "It is connected but messages are not coming through, and restarting did not help. Remove " +

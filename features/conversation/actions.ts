@@ -1,8 +1,8 @@
-import * as z from "zod";
 import { type Action, actionsOn, inReach } from "../../core/action/action.ts";
+import { Nothing } from "../../core/action/inputs.ts";
 import { type Actor, admins, anyone } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
-import { escapeMarkdown } from "../../core/reply/escape.ts";
+import { literal } from "../../core/reply/literal.ts";
 import type { Connections, ConnectionView } from "../connections/connections.ts";
 import type { Profile } from "../workspaces/profile.ts";
 
@@ -29,7 +29,7 @@ const action = actionsOn<{
   workspace: Remote<{ profile: Profile; connections: Connections }>;
 }>();
 
-const plain = { input: z.strictObject({}), allowed: anyone, idempotent: true };
+const plain = { input: Nothing, allowed: anyone, idempotent: true };
 
 export const conversationActions = [
   action({
@@ -44,9 +44,7 @@ export const conversationActions = [
           help ? `/${name}${usage ? ` ${usage}` : ""}: ${help}` : [],
         ),
     say: (lines, { agent }) =>
-      escapeMarkdown(
-        `I'm ${agent?.name}. Just write to me, or use a command:\n\n${lines.join("\n")}`,
-      ),
+      literal(`I'm ${agent?.name}. Just write to me, or use a command:\n\n${lines.join("\n")}`),
     commands: [{ name: "help", help: "Show this list" }, { name: "start" }],
   }),
   action({
@@ -97,7 +95,7 @@ export const conversationActions = [
       const connections = await workspace.connections.list();
       return [...lines, `Model: ${model ?? "none is set"}`, ...connections.map(describeConnection)];
     },
-    say: (lines) => escapeMarkdown(lines.join("\n")),
+    say: (lines) => literal(lines.join("\n")),
     commands: [{ name: "status", help: "Show how things stand" }],
   }),
 ];

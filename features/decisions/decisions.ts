@@ -25,21 +25,26 @@ export class Decisions extends RpcTarget {
     super();
   }
 
-  /** A repeat of `event` leaves the log as it is. */
-  record(event: string, { at, connection, chat, sender, reason }: Decision): void {
+  /** Gives the reason that stands: a repeat of `event` leaves the log as it is. */
+  record(event: string, { at, connection, chat, sender, reason }: Decision): Reason {
+    const key = `${connection}/${chat}/${event}`;
     const added = this.store.one<{ seq: number }>(
       `INSERT OR IGNORE INTO decisions (event, at, connection, chat, sender, reason)
        VALUES (?, ?, ?, ?, ?, ?) RETURNING seq`,
-      `${connection}/${chat}/${event}`,
+      key,
       at,
       connection,
       chat,
       sender,
       reason,
     );
-    if (added && added.seq > KEPT) {
-      this.store.run("DELETE FROM decisions WHERE seq <= ?", added.seq - KEPT);
-    }
+    if (!added)
+      return (
+        this.store.one<Decision>("SELECT reason FROM decisions WHERE event = ?", key)?.reason ??
+        reason
+      );
+    if (added.seq > KEPT) this.store.run("DELETE FROM decisions WHERE seq <= ?", added.seq - KEPT);
+    return reason;
   }
 
   list({ cursor, limit }: PageQuery): Page<DecisionView> {

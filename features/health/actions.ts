@@ -1,6 +1,6 @@
-import * as z from "zod";
 import { Channels } from "../../channels/index.ts";
 import { actionsOn } from "../../core/action/action.ts";
+import { Nothing } from "../../core/action/inputs.ts";
 import type { Config } from "../../core/config.ts";
 import { faultOf, log } from "../../core/log.ts";
 import { wholeList } from "../../core/page.ts";
@@ -53,7 +53,7 @@ export const healthActions = [
   action({
     name: "checks_run",
     description: "Check that each part of the installation answers. This wakes the database.",
-    input: z.strictObject({}),
+    input: Nothing,
     allowed: adminsInPrivate,
     effect: () => "read",
     idempotent: true,

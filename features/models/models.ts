@@ -1,43 +1,278 @@
 import { RpcTarget } from "cloudflare:workers";
 import { eq } from "drizzle-orm";
 import { newId } from "../../core/ids.ts";
-import type { ModelTarget, ProviderKind } from "../../core/model/types.ts";
-import type { Settings } from "../settings/settings.ts";
-import { providers, workspaces } from "../settings/tables.ts";
+import { kindOf } from "../../core/model/complete.ts";
+import type { ModelFailure, ModelTarget, ProviderKind } from "../../core/model/types.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { literal } from "../../core/reply/literal.ts";
+import { HOUR, MINUTE } from "../../core/time/wait.ts";
+import type { Alerts } from "../alerts/alerts.ts";
+import type { Copy, Settings } from "../settings/settings.ts";
+import { agents, type ModelChoice, providers, workspaces } from "../settings/tables.ts";
+import type { Store } from "../store.ts";
+import type { Priced } from "./prices.ts";
 
-export interface ModelSetting {
+const MAX_PROVIDERS = 20;
+
+/** How long a failing model is tried last. Other failures are about one request, not the model. */
+const REST_MS: Partial<Record<ModelFailure["kind"], number>> = {
+  busy: MINUTE,
+  timeout: 5 * MINUTE,
+  key: 15 * MINUTE,
+  billing: 15 * MINUTE,
+};
+
+export interface ProviderSetting {
+  name?: string;
   baseUrl: string;
   apiKey?: string;
-  model: string;
   kind?: ProviderKind;
 }
 
-/** Which model answers, and where. */
+export interface ProviderView {
+  id: string;
+  name: string;
+  baseUrl: string;
+  kind: ProviderKind;
+  hasKey: boolean;
+}
+
+export interface ModelView extends ModelChoice {
+  /** As `/model` takes it: the provider's name, a slash and the model. */
+  name: string;
+  isResting: boolean;
+}
+
+export type Named = Pick<ModelChoice, "provider" | "model">;
+
+interface Parts {
+  store: Store;
+  settings: Settings;
+  alerts: Alerts;
+}
+
+/** Providers, and which of their models each agent tries in which order. */
 export class Models extends RpcTarget {
-  constructor(private readonly settings: Settings) {
+  constructor(private readonly parts: Parts) {
     super();
   }
 
-  target(): ModelTarget | undefined {
-    const { workspace, providers: all } = this.settings.current;
-    const [choice] = workspace.models;
-    const provider = all.find(({ id }) => id === choice?.provider);
-    if (!choice || !provider) return undefined;
-    const apiKey = this.settings.secretOf(provider.id) ?? "";
-    return { ...choice, baseUrl: provider.baseUrl, kind: provider.kind ?? undefined, apiKey };
+  /** The agent's models and then the workspace's, with any that are resting moved to the end. */
+  targetsFor(agent: string, isSummary = false): ModelTarget[] {
+    const { summaryModel } = this.parts.settings.current.workspace;
+    const chain = this.#distinct([
+      ...(isSummary && summaryModel ? [summaryModel] : []),
+      ...this.#chainOf(agent),
+    ]);
+    return chain
+      .toSorted((one, other) => Number(this.#isResting(one)) - Number(this.#isResting(other)))
+      .map(({ provider, model }) => {
+        const { baseUrl, kind } = this.#provider(provider);
+        return {
+          provider,
+          model,
+          baseUrl,
+          kind: kind ?? undefined,
+          apiKey: this.parts.settings.secretOf(provider) ?? "",
+        };
+      });
   }
 
-  async set({ baseUrl, apiKey, model, kind }: ModelSetting): Promise<void> {
-    const { workspace } = this.settings;
-    const id = newId();
-    const sealed = apiKey ? await this.settings.seal(id, apiKey) : null;
-    await this.settings.change((postgres) => [
-      postgres.delete(providers).where(eq(providers.workspace, workspace)),
-      postgres.insert(providers).values({ workspace, id, baseUrl, kind, sealed }),
-      postgres
-        .update(workspaces)
-        .set({ models: [{ provider: id, model }] })
-        .where(eq(workspaces.id, workspace)),
-    ]);
+  priced({ provider, model }: Named): Priced {
+    const { workspace, agents: all, providers: known } = this.parts.settings.current;
+    const choices = [
+      ...workspace.models,
+      workspace.summaryModel,
+      ...all.flatMap(({ models }) => models),
+    ];
+    const price = choices.find(
+      (it) => it?.price && it.provider === provider && it.model === model,
+    )?.price;
+    const { baseUrl = "", kind } = known.find(({ id }) => id === provider) ?? {};
+    return { baseUrl, kind: kind ?? undefined, model, price };
   }
+
+  /** Rests a model that has failed, and wakes one that has answered. */
+  noteOutcome(named: Named, failure: ModelFailure | undefined): void {
+    const { store, alerts, settings } = this.parts;
+    if (!failure) {
+      if (store.kv.get(restKey(named))) store.kv.delete(restKey(named));
+      return;
+    }
+    const restMs = REST_MS[failure.kind];
+    // Zero means that the request was adjusted, and will pass at once.
+    if (restMs && failure.retryAfterMs !== 0) {
+      store.kv.put(
+        restKey(named),
+        Date.now() + Math.min(Math.max(restMs, failure.retryAfterMs ?? 0), HOUR),
+      );
+    }
+    // With nothing to fall back on, the failed turn itself tells the owner.
+    const { workspace, agents: all } = settings.current;
+    const hasFallback = workspace.models.length > 1 || all.some(({ models }) => models.length > 0);
+    if (hasFallback && ["key", "billing", "rejected"].includes(failure.kind)) {
+      const text = literal(
+        `The model ${named.model} is failing, so the next one is being used: ${failure.detail}`,
+      );
+      alerts.raise({ topic: restKey(named), text, oncePerMs: 6 * HOUR });
+    }
+  }
+
+  describe(agent: string): { models: ModelView[]; summaryModel: ModelView | null } {
+    const { summaryModel } = this.parts.settings.current.workspace;
+    const view = (choice: ModelChoice): ModelView => {
+      const name = `${this.#provider(choice.provider).name}/${choice.model}`;
+      return { ...choice, name, isResting: this.#isResting(choice) };
+    };
+    return {
+      models: this.#distinct(this.#chainOf(agent)).map(view),
+      summaryModel: summaryModel && view(summaryModel),
+    };
+  }
+
+  providers(): ProviderView[] {
+    return this.parts.settings.current.providers.map(({ id, name, baseUrl, kind, sealed }) => {
+      return {
+        id,
+        name,
+        baseUrl,
+        kind: kindOf({ baseUrl, kind: kind ?? undefined }),
+        hasKey: sealed !== null,
+      };
+    });
+  }
+
+  /** Adds a provider, or replaces the one with that name. A key is never carried to a new address. */
+  async saveProvider({
+    name: given,
+    baseUrl,
+    apiKey,
+    kind,
+  }: ProviderSetting): Promise<ProviderView> {
+    const { settings } = this.parts;
+    const listed = kindOf({ baseUrl, kind });
+    const name = given ?? (listed === "other" ? new URL(baseUrl).host : listed);
+    const existing = settings.current.providers.find((it) => it.name === name);
+    if (!existing && settings.current.providers.length >= MAX_PROVIDERS) {
+      throw new Refusal("too_large", `A workspace may have ${MAX_PROVIDERS} providers.`);
+    }
+    const id = existing?.id ?? newId();
+    const kept = apiKey === undefined && existing?.baseUrl === baseUrl ? existing.sealed : null;
+    const values = {
+      name,
+      baseUrl,
+      kind: kind ?? null,
+      sealed: apiKey ? await settings.seal(id, apiKey) : kept,
+    };
+    await settings.change((postgres) => [
+      postgres
+        .insert(providers)
+        .values({ workspace: settings.workspace, id, ...values })
+        .onConflictDoUpdate({ target: [providers.workspace, providers.id], set: values }),
+    ]);
+    const { kv } = this.parts.store;
+    for (const key of new Map(kv.list({ prefix: `resting/${id}/` })).keys()) kv.delete(key);
+    return this.providers().find((it) => it.id === id) as ProviderView;
+  }
+
+  /** Takes its models out of every chain too. */
+  async removeProvider(idOrName: string): Promise<void> {
+    const { settings } = this.parts;
+    await settings.change((postgres) => {
+      const { id } = this.#provider(idOrName);
+      const { workspace, agents: all } = settings.current;
+      const others = (chain: ModelChoice[]): ModelChoice[] =>
+        chain.filter(({ provider }) => provider !== id);
+      const summaryModel = workspace.summaryModel?.provider === id ? null : workspace.summaryModel;
+      return [
+        postgres.delete(providers).where(settings.row(providers, id)),
+        postgres
+          .update(workspaces)
+          .set({ models: others(workspace.models), summaryModel })
+          .where(eq(workspaces.id, workspace.id)),
+        ...all
+          .filter(({ models }) => others(models).length < models.length)
+          .map((agent) =>
+            postgres
+              .update(agents)
+              .set({ models: others(agent.models) })
+              .where(settings.row(agents, agent.id)),
+          ),
+      ];
+    });
+  }
+
+  /** Makes one model the workspace's first, and keeps the others as fallbacks. */
+  async setFirst(provider: ProviderSetting, model: string): Promise<void> {
+    const { id } = await this.saveProvider(provider);
+    await this.parts.settings.update(({ models }) => ({
+      models: this.#distinct([{ provider: id, model }, ...models.slice(1)]),
+    }));
+  }
+
+  setChain(
+    models: ModelChoice[] | undefined,
+    summaryModel: ModelChoice | null | undefined,
+  ): Promise<void> {
+    return this.parts.settings.update((current) => ({
+      models: models?.map((it) => this.#resolved(it)) ?? current.models,
+      summaryModel:
+        summaryModel === undefined
+          ? current.summaryModel
+          : summaryModel && this.#resolved(summaryModel),
+    }));
+  }
+
+  setAgentChain(agent: string, chain: ModelChoice[]): Promise<void> {
+    const { settings } = this.parts;
+    return settings.change((postgres) => {
+      if (!settings.current.agents.some(({ id }) => id === agent)) {
+        throw new Refusal("not_found", "There is no such agent.");
+      }
+      const models = chain.map((it) => this.#resolved(it));
+      return [postgres.update(agents).set({ models }).where(settings.row(agents, agent))];
+    });
+  }
+
+  /** Reads `provider/model`, or a model that is at the workspace's first provider. */
+  choiceNamed(typed: string): ModelChoice {
+    const { workspace, providers: all } = this.parts.settings.current;
+    const listed = workspace.models.find(({ model }) => model === typed);
+    if (listed) return listed;
+    const named = all.find(({ name }) => typed.toLowerCase().startsWith(`${name}/`));
+    const provider = named?.id ?? workspace.models[0]?.provider ?? all[0]?.id;
+    if (!provider) throw new Refusal("invalid", "No provider is set up yet.");
+    return { provider, model: named ? typed.slice(named.name.length + 1) : typed };
+  }
+
+  #chainOf(agent: string): ModelChoice[] {
+    const { workspace, agents: all } = this.parts.settings.current;
+    return [...(all.find(({ id }) => id === agent)?.models ?? []), ...workspace.models];
+  }
+
+  #distinct(chain: ModelChoice[]): ModelChoice[] {
+    return chain.filter(
+      (it, index) => chain.findIndex((other) => restKey(other) === restKey(it)) === index,
+    );
+  }
+
+  #resolved(choice: ModelChoice): ModelChoice {
+    return { ...choice, provider: this.#provider(choice.provider).id };
+  }
+
+  #provider(idOrName: string): Copy["providers"][number] {
+    const { providers: all } = this.parts.settings.current;
+    const provider =
+      all.find(({ id }) => id === idOrName) ?? all.find(({ name }) => name === idOrName);
+    if (!provider) throw new Refusal("not_found", `There is no provider "${idOrName}".`);
+    return provider;
+  }
+
+  #isResting(named: Named): boolean {
+    return (this.parts.store.kv.get<number>(restKey(named)) ?? 0) > Date.now();
+  }
+}
+
+function restKey({ provider, model }: Named): string {
+  return `resting/${provider}/${model}`;
 }

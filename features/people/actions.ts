@@ -3,7 +3,7 @@ import { type Action, actionsOn } from "../../core/action/action.ts";
 import { PageQuery } from "../../core/page.ts";
 import { admins, adminsInPrivate } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
-import { escapeMarkdown } from "../../core/reply/escape.ts";
+import { literal } from "../../core/reply/literal.ts";
 import type { Connections } from "../connections/connections.ts";
 import type { Allowlist, Listing } from "./allowlist.ts";
 
@@ -30,8 +30,15 @@ function listing(verb: string, past: string, standing: Listing, help: string): A
       const id = connection ?? (await workspace.connections.meantIn(actor.chat));
       return { entries: await workspace.allowlist.set(id, entries, standing) };
     },
-    say: ({ entries }) => `${past} ${escapeMarkdown(entries.join(", "))}.`,
-    commands: [{ name: verb, usage: "NUMBER", help, parse: (entries) => ({ entries }) }],
+    say: ({ entries }) => `${past} ${literal(entries.join(", "))}.`,
+    commands: [
+      {
+        name: verb,
+        usage: "NUMBER",
+        help,
+        parse: (rest, mentioned) => ({ entries: mentioned.join(",") || rest }),
+      },
+    ],
     route: { method: "POST", path: `/api/people/${verb}` },
   });
 }

@@ -4,7 +4,7 @@ import type { Entry, Linking } from "../../core/channel.ts";
 import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
 import type { Standing } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { escapeMarkdown } from "../../core/reply/escape.ts";
+import { literal } from "../../core/reply/literal.ts";
 import { DAY } from "../../core/time/wait.ts";
 import type { Alerts } from "../alerts/alerts.ts";
 import type { Directory } from "../chats/directory.ts";
@@ -67,6 +67,7 @@ export class Allowlist extends RpcTarget implements Chore {
     if (entries.some(([, { kind }]) => kind === "everyone")) {
       await connections.update(connection.id, { allowsEveryone: standing !== "blocked" });
     }
+    if (standing === "blocked") this.parts.store.run("UPDATE unsettled SET overrules = 0");
     if (standing === "owner") people.detach(connection.channel, OWNER);
     for (const [text, entry] of entries) this.#apply(connection, text, entry, standing);
     this.parts.scheduler.wake();
@@ -127,10 +128,23 @@ export class Allowlist extends RpcTarget implements Chore {
     if (rows.length === 0) return;
     const asked = rows.map(({ address }) => address);
     const found = await this.#linking(connection.channel).lookUp?.(connection.id, asked);
-    for (const { seq, address } of rows) {
-      people.recognise(connection.channel, { addresses: [address, ...(found?.[address] ?? [])] });
+    for (const { seq, address, standing } of rows) {
+      const registered = found?.[address] ?? [];
+      const person = people.recognise(connection.channel, { addresses: [address, ...registered] });
+      const overrules = store.one("SELECT 1 FROM unsettled WHERE seq = ? AND overrules", seq);
+      if (overrules && standing === "member")
+        people.setStanding(connection.channel, address, standing);
+      if (person?.id === OWNER) this.#addressOwner(connection, [...registered, address]);
       store.run("DELETE FROM unsettled WHERE seq = ?", seq);
     }
+  }
+
+  /** The owner is written to before they have written, which works only at a registered address. */
+  #addressOwner({ id, self = [] }: Connection, addresses: string[]): void {
+    if (addresses.some((address) => self.includes(address))) return;
+    const { directory } = this.parts;
+    const chat = directory.ensure(addresses, { connection: id, kind: "person", person: OWNER });
+    directory.refresh(chat, { ...chat, address: addresses[0] ?? chat.address });
   }
 
   #ready(): Connection | undefined {
@@ -157,8 +171,8 @@ export class Allowlist extends RpcTarget implements Chore {
     if (entry.kind === "group") {
       directory.setAllowed(connection.id, entry.address, standing !== "blocked");
     } else if (entry.kind === "invalid") {
-      const text = `I left an entry off the allowlist. ${escapeMarkdown(entry.reason)}`;
-      alerts.raise({ topic: `entry/${typed}`, text, quietMs: DAY });
+      const text = `I left an entry off the allowlist. ${literal(entry.reason)}`;
+      alerts.raise({ topic: `entry/${typed}`, text, oncePerMs: DAY });
     } else if (entry.kind === "person") {
       people.setStanding(connection.channel, entry.address, standing);
     }

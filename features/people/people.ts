@@ -14,6 +14,7 @@ export interface PersonRecord {
   name: string | null;
   standing: Standing;
   timezone: string | null;
+  reminderChat: string | null;
   busyUntil: number;
   mergedInto: string | null;
 }
@@ -24,7 +25,7 @@ export interface Address {
 }
 
 const COLUMNS = `people.rowid AS seq, id, name, standing, timezone, busy_until AS busyUntil,
-  merged_into AS mergedInto`;
+  reminder_chat AS reminderChat, merged_into AS mergedInto`;
 
 /** When two records prove to be one person, the later in this list wins. */
 const PRECEDENCE: Standing[] = ["stranger", ...ROLES.slice(0, -1), "blocked", "owner"];
@@ -87,6 +88,14 @@ export class People {
 
   detach(channel: string, id: string): void {
     this.store.run("DELETE FROM addresses WHERE person = ? AND channel = ?", id, channel);
+  }
+
+  setTimezone(id: string, zone: string): void {
+    this.store.run("UPDATE people SET timezone = ? WHERE id = ?", zone, id);
+  }
+
+  setReminderChat(id: string, chat: string | null): void {
+    this.store.run("UPDATE people SET reminder_chat = ? WHERE id = ?", chat, id);
   }
 
   /** Newest first. */

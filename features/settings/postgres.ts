@@ -1,4 +1,4 @@
-import { neon, neonConfig, type NeonQueryFunction } from "@neondatabase/serverless";
+import { neon, neonConfig, NeonDbError, type NeonQueryFunction } from "@neondatabase/serverless";
 import { drizzle, type NeonHttpDatabase } from "drizzle-orm/neon-http";
 import type { Config } from "../../core/config.ts";
 import { faultOf, log } from "../../core/log.ts";
@@ -20,6 +20,8 @@ export async function withPostgres<Result extends object>(
     if (result) return result;
   } catch (error) {
     if (isRefusal(error)) throw error;
+    // Postgres answered, and refused the query itself: that is a fault here, not an outage.
+    if (error instanceof NeonDbError && /^(2[23]|42)/.test(error.code ?? "")) throw error;
     log("error", "postgres.failed", faultOf(error));
   }
   const message = "Postgres did not answer, so settings cannot change now. Chats carry on.";

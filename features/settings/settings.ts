@@ -70,9 +70,13 @@ export class Settings implements Chore {
     return and(eq(table.workspace, this.workspace), eq(table.id, id));
   }
 
-  update(values: Partial<Copy["workspace"]>): Promise<void> {
+  /** `values` may depend on the settings, since no other change can come between. */
+  update(values: (current: Copy["workspace"]) => Partial<Copy["workspace"]>): Promise<void> {
     return this.change((postgres) => [
-      postgres.update(workspaces).set(values).where(eq(workspaces.id, this.workspace)),
+      postgres
+        .update(workspaces)
+        .set(values(this.current.workspace))
+        .where(eq(workspaces.id, this.workspace)),
     ]);
   }
 

@@ -1,19 +1,50 @@
-import { bigint, boolean, jsonb, pgTable, primaryKey, text, timestamp } from "drizzle-orm/pg-core";
+import {
+  bigserial,
+  boolean,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  timestamp,
+} from "drizzle-orm/pg-core";
 import { PROVIDER_KINDS } from "../../core/model/types.ts";
 import { MODES, POLICIES } from "../../core/policy/admission.ts";
+import type { QuietHours } from "../../core/time/quiet.ts";
 
 export interface ModelChoice {
   provider: string;
   model: string;
+  /** Dollars for a million tokens, where the built-in prices do not know the model. */
+  price?: { input: number; cached?: number; output: number };
+}
+
+/** A day's allowance. Null is no limit. */
+export interface Limit {
+  tokens: number | null;
+  dollars: number | null;
+}
+
+export interface Budgets {
+  workspace: Limit;
+  /** For each person but the owner, unless `people` has their own. */
+  person: Limit;
+  people: Record<string, Limit>;
+  job: Limit;
 }
 
 export const workspaces = pgTable("workspaces", {
   id: text("id").primaryKey(),
   name: text("name").notNull(),
   timezone: text("timezone").notNull(),
-  dailyTokens: bigint("daily_tokens", { mode: "number" }).notNull(),
+  budgets: jsonb("budgets").$type<Budgets>().notNull(),
   /** The model, then its fallbacks. */
   models: jsonb("models").$type<ModelChoice[]>().notNull().default([]),
+  summaryModel: jsonb("summary_model").$type<ModelChoice>(),
+  quietHours: jsonb("quiet_hours").$type<QuietHours>(),
+  /** How long transcripts are kept. Null is for ever. */
+  keepDays: integer("keep_days"),
   /** A hash of each variable that has been used as a seed. */
   seeded: jsonb("seeded").$type<Record<string, string>>().notNull().default({}),
 });
@@ -28,7 +59,13 @@ const owned = {
 
 export const agents = pgTable(
   "agents",
-  { ...owned, name: text("name").notNull(), instructions: text("instructions").notNull() },
+  {
+    ...owned,
+    name: text("name").notNull(),
+    instructions: text("instructions").notNull(),
+    /** Tried before the workspace's models. */
+    models: jsonb("models").$type<ModelChoice[]>().notNull().default([]),
+  },
   (table) => [primaryKey({ columns: [table.workspace, table.id] })],
 );
 
@@ -52,6 +89,7 @@ export const providers = pgTable(
   "providers",
   {
     ...owned,
+    name: text("name").notNull(),
     baseUrl: text("base_url").notNull(),
     kind: text("kind", { enum: PROVIDER_KINDS }),
     sealed: text("sealed"),
@@ -68,4 +106,23 @@ export const tokens = pgTable(
     hash: text("hash").notNull(),
   },
   (table) => [primaryKey({ columns: [table.workspace, table.id] })],
+);
+
+/** Ids and hashes, never content. */
+export const audit = pgTable(
+  "audit",
+  {
+    ...owned,
+    seq: bigserial("seq", { mode: "number" }).notNull(),
+    person: text("person").notNull(),
+    action: text("action").notNull(),
+    inputHash: text("input_hash").notNull(),
+    chat: text("chat"),
+    approval: text("approval"),
+    outcome: text("outcome").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.workspace, table.id] }),
+    index("audit_order").on(table.workspace, table.seq),
+  ],
 );

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { actionsOn } from "../../core/action/action.ts";
+import { Nothing, text } from "../../core/action/inputs.ts";
 import { wholeList } from "../../core/page.ts";
 import { adminsInPrivate } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
@@ -11,7 +12,7 @@ export const tokenActions = [
   action({
     name: "tokens_list",
     description: "List your API tokens.",
-    input: z.strictObject({}),
+    input: Nothing,
     allowed: adminsInPrivate,
     effect: () => "read",
     idempotent: true,
@@ -21,7 +22,7 @@ export const tokenActions = [
   action({
     name: "token_create",
     description: "Make an API token with your rights. It is shown this once.",
-    input: z.strictObject({ name: z.string().trim().min(1).max(100) }),
+    input: z.strictObject({ name: text(100) }),
     allowed: adminsInPrivate,
     effect: () => "consequential",
     idempotent: false,

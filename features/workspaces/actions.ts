@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { actionsOn } from "../../core/action/action.ts";
+import { Nothing, text } from "../../core/action/inputs.ts";
 import { newId } from "../../core/ids.ts";
-import { adminsInPrivate } from "../../core/policy/actor.ts";
+import { admins, adminsInPrivate } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
+import { describeQuiet, parseQuiet } from "../../core/time/quiet.ts";
 import { zoneNamed } from "../../core/time/zone.ts";
 import { OWNER } from "../people/people.ts";
 import { FIRST_WORKSPACE, type Tokens } from "../tokens/tokens.ts";
@@ -23,26 +25,41 @@ export const Zone = z.string().transform((typed, context) => {
   return z.NEVER;
 });
 
-export const AssistantName = z
+export const AssistantName = text(40).regex(
+  /^[^\p{Cc}*_~`]+$/u,
+  "A name is one line, without * _ ~ or `.",
+);
+
+const Quiet = z
   .string()
-  .trim()
-  .min(1)
-  .max(40)
-  .regex(/^[^\p{Cc}*_~`]+$/u, "A name is one line, without * _ ~ or `.");
+  .max(100)
+  .transform((typed, context) => {
+    const hours = /^(off|none|no)$/i.test(typed.trim()) ? null : parseQuiet(typed);
+    if (!hours || !("problem" in hours)) return hours;
+    context.addIssue(hours.problem);
+    return z.NEVER;
+  });
 
 const Values = z.strictObject({
-  name: z.string().trim().min(1).max(100),
+  name: text(100),
   timezone: Zone,
   dailyTokens: z.int().min(0),
+  quietHours: Quiet.describe('Such as "22:00-07:00", or "off".'),
+  keepDays: z
+    .int()
+    .min(1)
+    .max(36_500)
+    .nullable()
+    .describe("How long transcripts are kept. Null is for ever."),
   assistantName: AssistantName,
-  instructions: z.string().max(20_000).describe("Added to the assistant's prompt."),
+  instructions: text(20_000, 0).describe("Added to the assistant's prompt."),
 });
 
 export const workspaceActions = [
   action({
     name: "workspace_show",
     description: "Show the workspace's settings.",
-    input: z.strictObject({}),
+    input: Nothing,
     allowed: adminsInPrivate,
     effect: () => "read",
     idempotent: true,
@@ -60,9 +77,35 @@ export const workspaceActions = [
     route: { method: "PATCH", path: "/api/workspace" },
   }),
   action({
+    name: "quiet_hours",
+    description: "Show or set the hours in which the assistant starts nothing by itself.",
+    input: z.strictObject({ hours: Quiet.optional() }),
+    allowed: admins,
+    effect: ({ hours }) => (hours === undefined ? "read" : "consequential"),
+    idempotent: true,
+    run: ({ hours }, { workspace }) =>
+      hours === undefined
+        ? workspace.profile.view()
+        : workspace.profile.update({ quietHours: hours }),
+    say: ({ quietHours }) =>
+      quietHours
+        ? `Quiet hours are ${describeQuiet(quietHours)}, in each person's own time. Reminders still arrive when they were set to.`
+        : "Quiet hours are off. Set them with /quiet 22:00-07:00",
+    commands: [
+      {
+        name: "quiet",
+        usage: "[22:00-07:00|off]",
+        help: "Show or set quiet hours",
+        parse: (rest) => ({ hours: rest || undefined }),
+      },
+    ],
+  }),
+  action({
     name: "workspace_create",
     description: "Make a further workspace, and a token for its owner. Nothing is shared with it.",
-    input: Values.omit({ instructions: true }).partial().required({ name: true }),
+    input: Values.pick({ name: true, timezone: true, dailyTokens: true, assistantName: true })
+      .partial()
+      .required({ name: true }),
     allowed: ({ workspace, person }) => workspace === FIRST_WORKSPACE && person.role === "owner",
     effect: () => "consequential",
     idempotent: false,

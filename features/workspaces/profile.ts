@@ -1,14 +1,24 @@
 import { RpcTarget } from "cloudflare:workers";
 import { eq } from "drizzle-orm";
+import type { QuietHours } from "../../core/time/quiet.ts";
 import { ASSISTANT } from "../chats/access.ts";
 import type { People } from "../people/people.ts";
 import type { Settings } from "../settings/settings.ts";
-import { agents, workspaces } from "../settings/tables.ts";
+import { agents, type Budgets, workspaces } from "../settings/tables.ts";
+
+const DEFAULT_BUDGETS: Budgets = {
+  workspace: { tokens: 5_000_000, dollars: 10 },
+  person: { tokens: 1_000_000, dollars: 2 },
+  people: {},
+  job: { tokens: 250_000, dollars: 1 },
+};
 
 export interface ProfileValues {
   name: string;
   timezone: string;
-  dailyTokens: number;
+  dailyTokens: number | null;
+  quietHours: QuietHours | null;
+  keepDays: number | null;
   assistantName: string;
   instructions: string;
 }
@@ -18,53 +28,79 @@ export interface ProfileView extends ProfileValues {
   model: string | null;
 }
 
+interface Parts {
+  settings: Settings;
+  people: People;
+  jobs: { followZones(): void };
+}
+
 /** The workspace's own settings, and its personal assistant's. */
 export class Profile extends RpcTarget {
-  constructor(
-    private readonly settings: Settings,
-    private readonly people: People,
-  ) {
+  constructor(private readonly parts: Parts) {
     super();
   }
 
   async create(values: Partial<ProfileValues> & { timezone: string }): Promise<void> {
-    const { workspace } = this.settings;
-    const { name = "Errand", timezone, dailyTokens = 5_000_000 } = values;
-    const assistant = { name: values.assistantName ?? "Pip", instructions: "" };
-    this.people.addOwner();
-    await this.settings.change((postgres) => [
-      postgres.insert(workspaces).values({ id: workspace, name, timezone, dailyTokens }),
-      postgres.insert(agents).values({ workspace, id: ASSISTANT, ...assistant }),
+    const { settings, people } = this.parts;
+    const { workspace } = settings;
+    const { name = "Errand", timezone, dailyTokens, assistantName = "Pip" } = values;
+    const budgets = withTokens(DEFAULT_BUDGETS, dailyTokens);
+    people.addOwner();
+    await settings.change((postgres) => [
+      postgres.insert(workspaces).values({ id: workspace, name, timezone, budgets }),
+      postgres
+        .insert(agents)
+        .values({ workspace, id: ASSISTANT, name: assistantName, instructions: "" }),
     ]);
   }
 
   view(): ProfileView {
-    const { workspace, agents: all } = this.settings.current;
-    const { id, name, timezone, dailyTokens, models } = workspace;
-    const { name: assistantName = "", instructions = "" } =
-      all.find((it) => it.id === ASSISTANT) ?? {};
-    const model = models[0]?.model ?? null;
-    return { workspace: id, name, timezone, dailyTokens, assistantName, instructions, model };
+    const { workspace, agents: all } = this.parts.settings.current;
+    const { id, name, timezone, budgets, quietHours, keepDays, models } = workspace;
+    const assistant = all.find((it) => it.id === ASSISTANT);
+    return {
+      workspace: id,
+      name,
+      timezone,
+      dailyTokens: budgets.workspace.tokens,
+      quietHours,
+      keepDays,
+      assistantName: assistant?.name ?? "",
+      instructions: assistant?.instructions ?? "",
+      model: (assistant?.models[0] ?? models[0])?.model ?? null,
+    };
   }
 
   async update(changes: Partial<ProfileValues>): Promise<ProfileView> {
-    const { settings } = this;
+    const { settings, jobs } = this.parts;
     await settings.change((postgres) => {
-      const { workspace, name, timezone, dailyTokens, ...assistant } = {
-        ...this.view(),
-        ...changes,
-      };
+      const {
+        workspace,
+        dailyTokens,
+        assistantName,
+        instructions,
+        model: _,
+        ...own
+      } = { ...this.view(), ...changes };
+      const budgets = withTokens(settings.current.workspace.budgets, dailyTokens);
       return [
         postgres
           .update(workspaces)
-          .set({ name, timezone, dailyTokens })
+          .set({ ...own, budgets })
           .where(eq(workspaces.id, workspace)),
         postgres
           .update(agents)
-          .set({ name: assistant.assistantName, instructions: assistant.instructions })
+          .set({ name: assistantName, instructions })
           .where(settings.row(agents, ASSISTANT)),
       ];
     });
+    if (changes.timezone) jobs.followZones();
     return this.view();
   }
+}
+
+function withTokens(budgets: Budgets, tokens: number | null | undefined): Budgets {
+  return tokens === undefined
+    ? budgets
+    : { ...budgets, workspace: { ...budgets.workspace, tokens } };
 }

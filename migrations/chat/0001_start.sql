@@ -16,8 +16,14 @@ CREATE TABLE transcript (
   person TEXT,
   ref TEXT,
   at INTEGER NOT NULL,
+  heard INTEGER NOT NULL,
   text TEXT NOT NULL,
   details TEXT NOT NULL
+);
+
+-- Holds no text, only terms that were split and folded before they got here.
+CREATE VIRTUAL TABLE transcript_terms USING fts5 (
+  terms, content = '', contentless_delete = 1, tokenize = 'porter ascii'
 );
 
 -- `due` is null once no further attempt will be made.
@@ -27,6 +33,7 @@ CREATE TABLE outbox (
   state TEXT NOT NULL,
   doubts INTEGER NOT NULL DEFAULT 0,
   ref TEXT,
+  purpose TEXT,
   at INTEGER NOT NULL,
   due INTEGER
 );

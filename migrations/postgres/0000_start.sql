@@ -4,7 +4,22 @@ CREATE TABLE "agents" (
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"name" text NOT NULL,
 	"instructions" text NOT NULL,
+	"models" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	CONSTRAINT "agents_workspace_id_pk" PRIMARY KEY("workspace","id")
+);
+--> statement-breakpoint
+CREATE TABLE "audit" (
+	"workspace" text NOT NULL,
+	"id" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"seq" bigserial NOT NULL,
+	"person" text NOT NULL,
+	"action" text NOT NULL,
+	"input_hash" text NOT NULL,
+	"chat" text,
+	"approval" text,
+	"outcome" text NOT NULL,
+	CONSTRAINT "audit_workspace_id_pk" PRIMARY KEY("workspace","id")
 );
 --> statement-breakpoint
 CREATE TABLE "connections" (
@@ -26,6 +41,7 @@ CREATE TABLE "providers" (
 	"workspace" text NOT NULL,
 	"id" text NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"name" text NOT NULL,
 	"base_url" text NOT NULL,
 	"kind" text,
 	"sealed" text,
@@ -46,12 +62,17 @@ CREATE TABLE "workspaces" (
 	"id" text PRIMARY KEY NOT NULL,
 	"name" text NOT NULL,
 	"timezone" text NOT NULL,
-	"daily_tokens" bigint NOT NULL,
+	"budgets" jsonb NOT NULL,
 	"models" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"summary_model" jsonb,
+	"quiet_hours" jsonb,
+	"keep_days" integer,
 	"seeded" jsonb DEFAULT '{}'::jsonb NOT NULL
 );
 --> statement-breakpoint
 ALTER TABLE "agents" ADD CONSTRAINT "agents_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "audit" ADD CONSTRAINT "audit_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "connections" ADD CONSTRAINT "connections_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "providers" ADD CONSTRAINT "providers_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "tokens" ADD CONSTRAINT "tokens_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;
+ALTER TABLE "tokens" ADD CONSTRAINT "tokens_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "audit_order" ON "audit" USING btree ("workspace","seq");

@@ -4,6 +4,7 @@ CREATE TABLE people (
   name TEXT,
   standing TEXT NOT NULL,
   timezone TEXT,
+  reminder_chat TEXT,
   busy_until INTEGER NOT NULL DEFAULT 0,
   merged_into TEXT
 );
@@ -17,12 +18,14 @@ CREATE TABLE addresses (
 CREATE INDEX addresses_person ON addresses (person);
 
 -- Allowlist entries that wait for a country (`address` is null) or for the channel's look-up.
+-- One `overrules` a block on another of its addresses, unless someone was blocked after it.
 CREATE TABLE unsettled (
   seq INTEGER PRIMARY KEY,
   connection TEXT NOT NULL,
   typed TEXT NOT NULL,
   standing TEXT NOT NULL,
-  address TEXT
+  address TEXT,
+  overrules INTEGER NOT NULL DEFAULT 1
 );
 
 CREATE TABLE chats (
@@ -53,6 +56,22 @@ CREATE TRIGGER merge_chats AFTER UPDATE OF merged_into ON people BEGIN
   UPDATE chats SET person = new.merged_into WHERE person = new.id;
 END;
 
+-- Only those who were seen to join are listed. The others were there from the start.
+CREATE TABLE joins (
+  chat TEXT NOT NULL,
+  person TEXT NOT NULL,
+  heard INTEGER NOT NULL,
+  event TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  PRIMARY KEY (chat, person)
+) WITHOUT ROWID;
+CREATE INDEX joins_at ON joins (chat, at);
+
+CREATE TRIGGER merge_joins AFTER UPDATE OF merged_into ON people BEGIN
+  INSERT INTO joins SELECT chat, new.merged_into, heard, event, at FROM joins WHERE person = new.id
+  ON CONFLICT DO UPDATE SET heard = max(heard, excluded.heard);
+END;
+
 CREATE TABLE decisions (
   seq INTEGER PRIMARY KEY,
   event TEXT NOT NULL UNIQUE,
@@ -67,7 +86,8 @@ CREATE TABLE decisions (
 CREATE TABLE alerts (
   topic TEXT PRIMARY KEY,
   id TEXT NOT NULL,
-  quiet_until INTEGER NOT NULL,
+  again_at INTEGER NOT NULL,
+  due INTEGER NOT NULL,
   chat TEXT,
   text TEXT
 ) WITHOUT ROWID;
@@ -78,5 +98,99 @@ CREATE TABLE spending (
   tokens INTEGER NOT NULL,
   cached INTEGER NOT NULL,
   calls INTEGER NOT NULL,
+  dollars REAL NOT NULL,
   PRIMARY KEY (day, scope)
 ) WITHOUT ROWID;
+
+-- A fact's `holder` is a person, a chat or an agent. It is reached only through `agent`.
+CREATE TABLE facts (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  holder TEXT NOT NULL,
+  agent TEXT NOT NULL,
+  text TEXT NOT NULL,
+  at INTEGER NOT NULL
+);
+CREATE INDEX facts_holder ON facts (holder, agent, seq);
+
+CREATE TABLE fact_terms (
+  holder TEXT NOT NULL,
+  agent TEXT NOT NULL,
+  term TEXT NOT NULL,
+  fact INTEGER NOT NULL,
+  PRIMARY KEY (holder, agent, term, fact)
+) WITHOUT ROWID;
+
+CREATE TRIGGER merge_facts AFTER UPDATE OF merged_into ON people BEGIN
+  UPDATE facts SET holder = 'person/' || new.merged_into WHERE holder = 'person/' || new.id;
+  UPDATE fact_terms SET holder = 'person/' || new.merged_into WHERE holder = 'person/' || new.id;
+END;
+
+-- `name` and `folded` are in lower case and without accents, so that spellings meet.
+CREATE TABLE list_items (
+  seq INTEGER PRIMARY KEY,
+  chat TEXT NOT NULL,
+  agent TEXT NOT NULL,
+  name TEXT NOT NULL,
+  folded TEXT NOT NULL,
+  text TEXT NOT NULL,
+  UNIQUE (chat, agent, name, folded)
+);
+
+-- `due` is when it next fires, and `wake` when to next try, which quiet hours or a failed
+-- hand-over may put later. `target` holds one firing's chat fixed through its retries.
+CREATE TABLE jobs (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  call TEXT NOT NULL UNIQUE,
+  chat TEXT NOT NULL,
+  in_group INTEGER NOT NULL,
+  person TEXT NOT NULL,
+  agent TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  text TEXT NOT NULL,
+  schedule TEXT NOT NULL,
+  is_promise INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  due INTEGER,
+  wake INTEGER,
+  target TEXT,
+  last_due INTEGER,
+  reported_due INTEGER,
+  failures INTEGER NOT NULL DEFAULT 0,
+  snoozed_by TEXT,
+  changed_at INTEGER NOT NULL
+);
+CREATE INDEX jobs_wake ON jobs (wake) WHERE wake IS NOT NULL;
+CREATE INDEX jobs_person ON jobs (person, state);
+CREATE INDEX jobs_chat ON jobs (chat, state);
+
+CREATE TRIGGER merge_jobs AFTER UPDATE OF merged_into ON people BEGIN
+  UPDATE jobs SET person = new.merged_into WHERE person = new.id;
+END;
+
+-- `wake` is when it expires, or when its verdict is to be handed to its chat.
+CREATE TABLE approvals (
+  seq INTEGER PRIMARY KEY,
+  code TEXT NOT NULL UNIQUE,
+  chat TEXT NOT NULL,
+  person TEXT NOT NULL,
+  calls TEXT NOT NULL,
+  proposals TEXT NOT NULL,
+  state TEXT NOT NULL,
+  answered_by TEXT,
+  expires INTEGER NOT NULL,
+  wake INTEGER
+);
+CREATE INDEX approvals_wake ON approvals (wake) WHERE wake IS NOT NULL;
+CREATE INDEX approvals_chat ON approvals (chat);
+
+CREATE TRIGGER merge_approvals AFTER UPDATE OF merged_into ON people BEGIN
+  UPDATE approvals SET person = new.merged_into WHERE person = new.id;
+END;
+
+-- Entries wait here for Postgres, which is woken for them at most hourly.
+CREATE TABLE audit (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE,
+  at INTEGER NOT NULL,
+  entry TEXT NOT NULL
+);

@@ -21,6 +21,7 @@ import {
 } from "./envelope.ts";
 import { eventOf, readMessage } from "./event.ts";
 import type { Groups } from "./groups.ts";
+import { joinOf } from "./joins.ts";
 import { stanzaOf } from "./journal.ts";
 import { ciphertextHash } from "./signal-repository.ts";
 
@@ -50,6 +51,11 @@ export class Receiver {
     // Before the server's own backlog, all of which is newer.
     socket.ws.prependListener("CB:success", () => {
       for (const entry of account.journal.open()) socket.ws.emit("CB:message", stanzaOf(entry));
+    });
+    socket.ws.prependListener("CB:notification,type:w:gp2", (stanza: BinaryNode) => {
+      const event =
+        account.settings.forward === "all" ? joinOf(stanza, account.addresses) : undefined;
+      if (event) account.context.forwarder.add(event.chat[0] ?? "", event);
     });
     socket.ws.on("CB:ib,,offline", () => {
       this.#hasWholeBacklog = true;

@@ -23,7 +23,9 @@ export class Restriction {
   get problem(): Problem | undefined {
     const state = this.#state.value;
     if (!state || state.until <= Date.now()) return undefined;
-    return { code: "restricted", since: state.since, until: state.until };
+    // Only WhatsApp's own date is worth telling anyone.
+    const until = state.isTimeLock ? state.until : undefined;
+    return { code: "restricted", since: state.since, until };
   }
 
   /** A send drew error 463. */
@@ -49,7 +51,7 @@ export class Restriction {
 
   #watchExpiry(): void {
     clearTimeout(this.#expiry);
-    const until = this.problem?.until;
+    const until = this.problem && this.#state.value?.until;
     if (!until) return;
     const check = (): void => (this.problem ? this.#watchExpiry() : this.#lift());
     this.#expiry = setTimeout(check, Math.min(until - Date.now(), DAY));

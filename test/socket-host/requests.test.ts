@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { MAX_BODY_BYTES } from "../../core/wire/host.ts";
+import { MAX_BODY_BYTES } from "../../core/wire/limits.ts";
 import { Signer } from "../../core/wire/signing.ts";
 import { readConfig } from "../../socket-host/config.ts";
 import "./quiet.ts";

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { LinkStatus, MAX_BATCH_EVENTS, MAX_BODY_BYTES } from "../../core/wire/host.ts";
+import { LinkStatus, MAX_BATCH_EVENTS } from "../../core/wire/host.ts";
+import { MAX_BODY_BYTES } from "../../core/wire/limits.ts";
 import { Signer } from "../../core/wire/signing.ts";
 import { serve } from "../stand-ins/loopback.ts";
 

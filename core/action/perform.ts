@@ -1,0 +1,82 @@
+import { faultOf, log } from "../log.ts";
+import { isRefusal, Refusal } from "../refusal.ts";
+import type { Action } from "./action.ts";
+import { execute, type Proposal, type Request } from "./execute.ts";
+
+const MAX_RESULT_LENGTH = 16_000;
+
+/** The journal of one call. "started" is written before it runs, and replaced afterwards. */
+export interface CallRecord {
+  state: "started" | "done" | "refused" | "pending" | "unknown";
+  /** Whether it does more than read. */
+  changes: boolean;
+  /** For the model. Absent when the outcome is unknown. */
+  result?: string;
+  /** For the person, in Markdown. */
+  said?: string;
+  isOutside?: boolean;
+  schedules?: boolean;
+  proposal?: Proposal;
+}
+
+/** One call's place in a journal. */
+export interface Slot {
+  record: CallRecord | undefined;
+  write(record: CallRecord): void;
+}
+
+/**
+ * Runs an action, and journals it before and after. One that was interrupted runs again only if
+ * it is idempotent. Whatever goes wrong becomes a record, so this never rejects.
+ */
+export async function perform<Services>(
+  action: Action<Services> | undefined,
+  readInput: () => unknown,
+  request: Request<Services>,
+  slot: Slot,
+): Promise<CallRecord> {
+  const finish = (record: CallRecord): CallRecord => {
+    slot.write({ ...record, schedules: action?.schedules });
+    return record;
+  };
+  if (slot.record?.changes && !action?.idempotent)
+    return finish({ state: "unknown", changes: true });
+
+  let changes = false;
+  try {
+    if (!action) throw new Refusal("not_found", "There is no such action here.");
+    const outcome = await execute(action, readInput(), {
+      ...request,
+      onStart(effect) {
+        changes = effect !== "read";
+        slot.write({ state: "started", changes });
+      },
+    });
+    if (outcome.status === "unknown") return finish(lostTrack(changes));
+    if (outcome.status === "pending") {
+      const result = "Not done yet. They will be asked to approve it right after your reply.";
+      return finish({ state: "pending", changes, result, proposal: outcome.proposal });
+    }
+    const { output } = outcome;
+    const said = action.say?.(output, request.actor);
+    const isOutside = action.isOutside?.(output);
+    return finish({ state: "done", changes, result: resultOf(output), said, isOutside });
+  } catch (error) {
+    if (isRefusal(error))
+      return finish({ state: "refused", changes: false, result: error.message });
+    if (!request.signal.aborted)
+      log("error", "action.failed", { action: action?.name, ...faultOf(error) });
+    return finish(lostTrack(changes));
+  }
+}
+
+function lostTrack(changes: boolean): CallRecord {
+  if (changes) return { state: "unknown", changes };
+  return { state: "refused", changes, result: "Something went wrong, and nothing was changed." };
+}
+
+function resultOf(output: unknown): string {
+  const text = typeof output === "string" ? output : (JSON.stringify(output) ?? "Done.");
+  if (text.length <= MAX_RESULT_LENGTH) return text;
+  return `${text.slice(0, MAX_RESULT_LENGTH).toWellFormed()}\n[cut short]`;
+}

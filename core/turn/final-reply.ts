@@ -1,0 +1,32 @@
+import { literal } from "../reply/literal.ts";
+import { type Entry, hasChanged, journalOf, type Step } from "./entries.ts";
+import { failedToSchedule, isBacked, PROMISE_MARK } from "./promises.ts";
+
+/** What the model writes when a scheduled task has nothing to report. */
+export const SILENT = "<silent/>";
+
+/** The model's final words, then what the runtime knows to be so. Empty if there is nothing. */
+export function finalReply(entries: Entry[], step: Step): string {
+  const words = step.text.includes(SILENT) ? "" : step.text.replaceAll(PROMISE_MARK, "").trim();
+  const isUnbacked = failedToSchedule(entries) || (step.isUnbacked && !isBacked(entries));
+  const reply = [
+    words && step.isCutShort ? `${words} …` : words,
+    ...statements(entries),
+    isUnbacked &&
+      "_Nothing was scheduled just now. Use /remind to set a reminder, or /reminders to see them._",
+  ];
+  return reply.filter(Boolean).join("\n\n") || (hasChanged(entries) ? "Done." : "");
+}
+
+/** The turn's changes, from their saved records. These are told however the turn ends. */
+export function statements(entries: Entry[]): string[] {
+  const calls = entries.flatMap((entry) => (entry.role === "assistant" ? entry.calls : []));
+  return journalOf(entries).flatMap(({ state, changes, said }, index) => {
+    if (state === "done") return changes && said ? said : [];
+    return changes ? unsureOf(literal(calls[index]?.name.replaceAll("_", " ") ?? "")) : [];
+  });
+}
+
+export function unsureOf(what: string): string {
+  return `I was interrupted, and can't tell whether this went through: ${what}. I have not tried it again.`;
+}

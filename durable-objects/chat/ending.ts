@@ -1,0 +1,85 @@
+import type { Clearance } from "../../core/delivery.ts";
+import type { Actor } from "../../core/policy/actor.ts";
+import { apologyFor } from "../../core/reply/apology.ts";
+import { HOUR } from "../../core/time/wait.ts";
+import { type Entry, journalOf, type Step } from "../../core/turn/entries.ts";
+import { type Failure, FAILURES } from "../../core/turn/failures.ts";
+import { finalReply, statements } from "../../core/turn/final-reply.ts";
+import { requestText } from "../../features/approvals/wording.ts";
+import type { Parts } from "./parts.ts";
+import type { OpenTurn } from "./turns.ts";
+
+export type Ending = { step: Step } | { failure: Failure };
+
+/** Closes a turn and queues all that it has to say, in one write. */
+export async function endTurn(
+  parts: Parts,
+  turn: OpenTurn,
+  { actor, route }: Clearance,
+  ending: Ending | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const { store, turns, reports, outbox, transcript } = parts;
+  const { job } = turn;
+  const key = `turn/${turn.id}`;
+  if (!actor || !route || !ending) {
+    reports.decision(key, "revoked");
+    if (job) reports.job(job, "revoked");
+    return turns.close();
+  }
+
+  const entries = transcript.of(turn.id).map(({ entry }) => entry);
+  const proposals = journalOf(entries).flatMap(({ proposal }) => proposal ?? []);
+  const answer = "step" in ending ? finalReply(entries, ending.step) : "";
+  const isEmpty = !answer && !job && proposals.length === 0;
+  const failure = "failure" in ending ? ending.failure : isEmpty ? FAILURES.emptyAnswer : undefined;
+  const reply = failure ? await explain(parts, turn, actor, entries, failure) : answer;
+  const requests =
+    proposals.length > 0
+      ? await parts.workspace.approvals.request(parts.id, actor.person.id, proposals)
+      : [];
+  signal.throwIfAborted();
+
+  store.atomically(() => {
+    if (failure) reports.decision(key, failure.reason);
+    // The budget tells the owner by itself.
+    if (failure && failure.reason !== "over-budget" && (job || !isOwnerAlone(actor))) {
+      reports.alert(failure.reason, `I could not answer {chat}. ${failure.cause}`, HOUR);
+    }
+    const purpose = job && !failure ? { job } : undefined;
+    const isSaid = job
+      ? outbox.say(route, reply, { isUnprompted: true }, purpose)
+      : parts.reply(route, reply, turns.open?.quote);
+    if (job && (failure || !isSaid)) reports.job(job, failure?.reason);
+
+    for (const request of requests) {
+      const { code } = request;
+      const buttons = [
+        { label: "Approve", command: `/approve ${code}` },
+        { label: "Deny", command: `/deny ${code}` },
+      ];
+      outbox.say(route, requestText(request), { buttons }, { approval: code });
+    }
+    turns.close();
+  });
+}
+
+/** The owner, in private, reads the cause, and anyone else an apology. A job's failure is told apart. */
+async function explain(
+  { history }: Parts,
+  turn: OpenTurn,
+  actor: Actor,
+  entries: Entry[],
+  { cause }: Failure,
+): Promise<string> {
+  const done = statements(entries);
+  if (turn.job) return done.join("\n\n");
+  if (isOwnerAlone(actor)) return [cause, ...done].join("\n\n");
+  const earlier = history.before(turn, actor.since).turns.slice(-2).flat();
+  const recent = [...earlier.map(({ entry }) => entry), ...entries];
+  return [await apologyFor(recent.map(({ text }) => text).join("\n")), ...done].join("\n\n");
+}
+
+function isOwnerAlone({ person, audience }: Actor): boolean {
+  return person.role === "owner" && audience === "person";
+}

@@ -1,0 +1,35 @@
+import { DAY, earliest, HOUR } from "../../core/time/wait.ts";
+import type { Chore } from "../../features/chore.ts";
+import type { Parts } from "./parts.ts";
+
+const ROWS_AT_ONCE = 1000;
+
+/** Deletes what is older than the workspace keeps, in an idle chat too. */
+export class Shredder implements Chore {
+  constructor(private readonly parts: Parts) {}
+
+  keepFor(days: number | null): void {
+    const { kv } = this.parts.store;
+    if (days !== (kv.get("keepDays") ?? null)) kv.put("keepDays", days);
+  }
+
+  /** An hour late, so that a busy chat is not woken for each message in turn. */
+  due(): number | undefined {
+    const { store, transcript, outbox } = this.parts;
+    const days = store.kv.get<number | null>("keepDays");
+    if (!days) return undefined;
+    const oldest = earliest([transcript.oldest(1)[0]?.heard, outbox.oldestFinished()]);
+    return oldest === undefined ? undefined : oldest + days * DAY + HOUR;
+  }
+
+  async work(): Promise<void> {
+    const { store, transcript, history, outbox } = this.parts;
+    const cutoff = Date.now() - (store.kv.get<number | null>("keepDays") ?? Infinity) * DAY;
+    for (const { seq, turn, heard } of transcript.oldest(ROWS_AT_ONCE)) {
+      if (heard >= cutoff) break;
+      transcript.remove(seq);
+      if (heard >= (history.summary?.heard ?? 0)) history.noteRevised(turn);
+    }
+    outbox.dropFinishedBefore(cutoff);
+  }
+}

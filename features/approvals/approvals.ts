@@ -1,0 +1,180 @@
+import { RpcTarget } from "cloudflare:workers";
+import type { Proposal } from "../../core/action/execute.ts";
+import type { VerdictEvent } from "../../core/delivery.ts";
+import type { Actor } from "../../core/policy/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { DAY, SECOND } from "../../core/time/wait.ts";
+import type { Audit } from "../audit/audit.ts";
+import type { Access } from "../chats/access.ts";
+import type { Chore, Chores, Courier } from "../chore.ts";
+import type { Store } from "../store.ts";
+
+const LIFETIME_MS = DAY;
+/** How long a used code is still told apart from a wrong one. */
+const REMEMBERED_MS = 30 * DAY;
+/** Without the letters and digits that look alike. */
+const CODE_ALPHABET = "ACDEFHJKMNPRTUVWXY34679";
+const CODE_LENGTH = 6;
+
+type State = "pending" | VerdictEvent["verdict"];
+
+interface Row {
+  seq: number;
+  code: string;
+  chat: string;
+  person: string;
+  calls: string;
+  proposals: string;
+  state: State;
+  answered_by: string | null;
+  expires: number;
+}
+
+export interface ApprovalView {
+  code: string;
+  chat: string;
+  state: State;
+  /** Markdown, one for each action. */
+  previews: string[];
+  expires: number;
+}
+
+interface Parts extends Courier {
+  store: Store;
+  scheduler: Chores;
+  access: Access;
+  audit: Audit;
+}
+
+/** Actions that wait for their approver: each with its exact input, one use and an expiry. */
+export class Approvals extends RpcTarget implements Chore {
+  constructor(private readonly parts: Parts) {
+    super();
+  }
+
+  /** Makes one request of a turn's proposals. None is ever in two, however often it is asked. */
+  request(chat: string, person: string, proposals: Proposal[]): ApprovalView[] {
+    const { store, scheduler } = this.parts;
+    const now = Date.now();
+    store.run(
+      "DELETE FROM approvals WHERE chat = ? AND wake IS NULL AND expires < ?",
+      chat,
+      now - REMEMBERED_MS,
+    );
+    const holds = (row: Row, { id }: Proposal): boolean => row.calls.split(" ").includes(id);
+    const rows = store
+      .all<Row>("SELECT * FROM approvals WHERE chat = ?", chat)
+      .filter((row) => proposals.some((proposal) => holds(row, proposal)));
+    const fresh = proposals.filter((proposal) => !rows.some((row) => holds(row, proposal)));
+    if (fresh.length > 0) {
+      const added = store.all<Row>(
+        `INSERT INTO approvals (code, chat, person, calls, proposals, state, expires, wake)
+         VALUES (?1, ?2, ?3, ?4, ?5, 'pending', ?6, ?6) RETURNING *`,
+        newCode(),
+        chat,
+        person,
+        fresh.map(({ id }) => id).join(" "),
+        JSON.stringify(fresh),
+        now + LIFETIME_MS,
+      );
+      rows.push(...added);
+      scheduler.wake();
+    }
+    return rows.filter(({ state }) => state === "pending").map(viewOf);
+  }
+
+  /** What waits for the actor. A group is shown only what was asked in it. */
+  pending({ person, audience, chat }: Actor): ApprovalView[] {
+    const rows = this.parts.store.all<Row>(
+      "SELECT * FROM approvals WHERE wake > ? AND state = 'pending' AND person = ? ORDER BY seq",
+      Date.now(),
+      person.id,
+    );
+    return rows.filter((row) => audience === "person" || row.chat === chat).map(viewOf);
+  }
+
+  /** `call` lets a repeat of the same answer succeed, where a second answer is refused. */
+  answer(
+    actor: Actor,
+    typedCode: string,
+    verdict: "approved" | "denied",
+    call: string,
+  ): ApprovalView {
+    const { store, scheduler } = this.parts;
+    const code = typedCode
+      .normalize("NFKC")
+      .toUpperCase()
+      .replace(/[^A-Z0-9]/g, "");
+    const row = store.one<Row>("SELECT * FROM approvals WHERE code = ?", code);
+    if (!row || (row.person !== actor.person.id && row.chat !== actor.chat)) {
+      throw new Refusal("not_found", "No request of yours has that code.");
+    }
+    if (row.person !== actor.person.id) {
+      throw new Refusal("forbidden", "Only the person who was asked can answer that request.");
+    }
+    if (row.answered_by === call) return viewOf(row);
+    const state = row.state === "pending" && row.expires <= Date.now() ? "expired" : row.state;
+    if (state === "expired") throw new Refusal("gone", "That request has expired. Ask me again.");
+    if (state !== "pending") throw new Refusal("conflict", `That request was already ${state}.`);
+
+    const query = "UPDATE approvals SET state = ?, answered_by = ?, wake = 0 WHERE seq = ?";
+    store.run(query, verdict, call, row.seq);
+    scheduler.wake();
+    return viewOf({ ...row, state: verdict });
+  }
+
+  due(): number | undefined {
+    return this.#next()?.wake;
+  }
+
+  /** Expires a request, or hands its verdict to the chat that it came from. */
+  async work(): Promise<void> {
+    const { store, access, audit } = this.parts;
+    const row = this.#next();
+    if (!row) return;
+    const { seq, code, chat, person, state } = row;
+    const now = Date.now();
+    if (state === "pending") {
+      const query = "UPDATE approvals SET state = 'expired', wake = ? WHERE seq = ?";
+      return store.run(query, access.wakingTime(chat, now), seq);
+    }
+
+    const proposals: Proposal[] = JSON.parse(row.proposals);
+    for (const { id, action, input } of state === "approved" ? [] : proposals) {
+      const outcome = state === "denied" ? state : "expired";
+      audit.record({
+        id,
+        person,
+        action,
+        input: JSON.stringify(input),
+        chat,
+        approval: code,
+        outcome,
+      });
+    }
+    // Put off first, so that a chat which keeps failing holds up no other.
+    store.run("UPDATE approvals SET wake = ? WHERE seq = ?", now + 2 * SECOND, seq);
+    const heading = access.onBehalfOf(person, chat, `verdict/${seq}/${code}`, now);
+    if (heading)
+      await this.parts.deliver(chat, [
+        { ...heading, kind: "verdict", code, verdict: state, proposals },
+      ]);
+    store.run("UPDATE approvals SET wake = NULL, proposals = '[]' WHERE seq = ?", seq);
+  }
+
+  #next(): (Row & { wake: number }) | undefined {
+    return this.parts.store.one(
+      "SELECT * FROM approvals WHERE wake IS NOT NULL ORDER BY wake LIMIT 1",
+    );
+  }
+}
+
+function newCode(): string {
+  const random = crypto.getRandomValues(new Uint32Array(CODE_LENGTH));
+  return Array.from(random, (value) => CODE_ALPHABET[value % CODE_ALPHABET.length]).join("");
+}
+
+function viewOf({ code, chat, state, proposals, expires }: Row): ApprovalView {
+  const previews = (JSON.parse(proposals) as Proposal[]).map(({ preview }) => preview);
+  return { code, chat, state, previews, expires };
+}

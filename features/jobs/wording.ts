@@ -1,0 +1,65 @@
+import { bullets, literal } from "../../core/reply/literal.ts";
+import type { JobState, JobView } from "./job.ts";
+import type { SavedJob } from "./jobs.ts";
+
+const SHOWN = 50;
+
+const EASILY_MISSED =
+  "WhatsApp does not ring for your own chat, so I can only mark it unread. For anything that " +
+  "must ring, link Telegram or a second number, and send /reminders here from there.";
+
+const PROMISE_STATES: [string, JobState[]][] = [
+  ["Open", ["active", "paused", "suspended"]],
+  ["Kept", ["done"]],
+  ["Missed", ["missed"]],
+];
+
+/** Built from the saved record, never from what was asked for. */
+export function confirmation({
+  id,
+  kind,
+  text,
+  next,
+  repeats,
+  elsewhere,
+  isEasilyMissed,
+}: SavedJob): string {
+  const when = repeats ? `${repeats}, next on ${next}` : `for ${next}`;
+  const lines = [
+    `${kind === "task" ? "Task" : "Reminder"} ${id} is set ${when}: ${text}`,
+    elsewhere && `It will arrive ${elsewhere}.`,
+    isEasilyMissed && EASILY_MISSED,
+  ];
+  return literal(lines.filter(Boolean).join("\n"));
+}
+
+export function jobList(jobs: JobView[]): string {
+  if (jobs.length === 0) return "Nothing is scheduled here. Try /remind in 10 minutes tea";
+  const lines = jobs.slice(0, SHOWN).map((job) => {
+    const timing =
+      job.state === "active" ? `${job.repeats ? "next on " : ""}${job.next}` : job.state;
+    return `${title(job)} — ${[job.repeats, timing].filter(Boolean).join(", ")}`;
+  });
+  return bullets(lines) + (jobs.length > SHOWN ? `\n\nAnd ${jobs.length - SHOWN} later ones.` : "");
+}
+
+export function promiseList(promises: JobView[]): string {
+  const sections = PROMISE_STATES.flatMap(([heading, states]) => {
+    const own = promises.filter(({ state }) => states.includes(state)).slice(0, 20);
+    return own.length > 0
+      ? `**${heading}**\n${bullets(own.map((it) => `${title(it)} — ${it.next}`))}`
+      : [];
+  });
+  return sections.join("\n\n") || "I have promised nothing here lately.";
+}
+
+export function stateChange(job: JobView): string {
+  const what = `${job.kind} ${job.id}: ${job.text}`;
+  if (job.state === "active") return literal(`Resumed ${what}\nIt is next due on ${job.next}.`);
+  return literal(`${job.state === "paused" ? "Paused" : "Cancelled"} ${what}`);
+}
+
+function title({ id, kind, text }: JobView): string {
+  const short = text.length > 120 ? `${text.slice(0, 120).toWellFormed()}…` : text;
+  return `${id}: ${short}${kind === "task" ? " (task)" : ""}`;
+}

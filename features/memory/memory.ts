@@ -1,0 +1,215 @@
+import { RpcTarget } from "cloudflare:workers";
+import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
+import { type Actor, admins } from "../../core/policy/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { fold } from "../../core/text/words.ts";
+import { ASSISTANT } from "../chats/access.ts";
+import type { Store } from "../store.ts";
+import { rank, termsOf } from "./relevance.ts";
+
+const MAX_FACTS = 50_000;
+/** With no more facts than this, the model is given them all. */
+const NEWEST = 25;
+const NOTES_LENGTH = 3000;
+/** A term with more hits than this is too common to tell facts apart. */
+const HITS_PER_TERM = 20;
+const TERMS_PER_QUESTION = 32;
+
+export interface Fact {
+  seq: number;
+  text: string;
+  at: number;
+  /** Who can have it used: the one person, the group, or everyone who talks to the agent. */
+  reach: "person" | "chat" | "agent";
+}
+
+interface Row extends Omit<Fact, "reach"> {
+  holder: string;
+  agent: string;
+}
+
+/** The one statement of whose facts an actor reaches. Every query is filtered by it. */
+function reachOf({ person, audience, chat, agent }: Actor): {
+  own: string;
+  shared: string;
+  agent: string;
+} {
+  const { id } = agent ?? { id: ASSISTANT };
+  const own = audience === "person" ? `person/${person.id}` : `chat/${chat}`;
+  return { own, shared: `agent/${id}`, agent: id };
+}
+
+/** Facts that outlast a conversation, each with an audience. */
+export class Memory extends RpcTarget {
+  constructor(private readonly store: Store) {
+    super();
+  }
+
+  /** Saving a fact that is already there, or replacing one that is already gone, is harmless. */
+  remember(actor: Actor, text: string, isShared: boolean, replaces?: number): Fact {
+    const { own, shared, agent } = reachOf(actor);
+    if (isShared && !admins(actor)) throw new Refusal("forbidden", "Only an admin can do that.");
+    const holder = isShared ? shared : own;
+    const same = this.#same(holder, agent, text);
+    const replaced = replaces === undefined ? undefined : this.#row(actor, replaces);
+    if (replaces !== undefined && !replaced && !same) throw noSuchFact(replaces);
+    if (replaced && replaced.holder !== holder) {
+      throw new Refusal("invalid", `Fact ${replaces} has another audience. Forget it separately.`);
+    }
+    if (replaced && replaced.seq !== same?.seq) this.#remove(replaced);
+    return viewOf(same ?? this.#add(holder, agent, text));
+  }
+
+  /** The one fact that a number or some words mean. */
+  identify(actor: Actor, which: number | string, isShared: boolean): Fact {
+    const { own, shared } = reachOf(actor);
+    const rows =
+      typeof which === "number" ? [this.#row(actor, which)] : this.#containing(actor, which);
+    const [first, ...others] = rows.filter((row) => row !== undefined);
+    if (!first) throw noSuchFact(which);
+    if (others.length > 0) {
+      const lines = [first, ...others].slice(0, 10).map(({ seq, text }) => `${seq}: ${text}`);
+      throw new Refusal(
+        "conflict",
+        `Several facts match. Give the number of one:\n${lines.join("\n")}`,
+      );
+    }
+    if (first.holder === shared && !admins(actor)) {
+      throw new Refusal(
+        "forbidden",
+        "That fact is shared by everyone, so only an admin can change it.",
+      );
+    }
+    if (first.holder !== own && !isShared) {
+      throw new Refusal("invalid", "That fact is shared by everyone. Say that it is for everyone.");
+    }
+    return viewOf(first);
+  }
+
+  forget(actor: Actor, which: number | string, isShared: boolean): Fact {
+    const fact = this.identify(actor, which, isShared);
+    this.#remove(this.#row(actor, fact.seq) as Row);
+    return fact;
+  }
+
+  list(actor: Actor, { cursor, limit }: PageQuery): Page<Fact> {
+    const rows = this.#newest(actor, limit + 1, cursor).toSorted((a, b) => b.seq - a.seq);
+    return pageOf(rows.map(viewOf), limit);
+  }
+
+  /** The facts that share words with a question, best first. The cost does not grow with them. */
+  find(actor: Actor, question: string, limit: number): Fact[] {
+    const { own, shared, agent } = reachOf(actor);
+    const hits = this.store.all<{ facts: string }>(
+      `SELECT (SELECT json_group_array(fact) FROM (
+         SELECT fact FROM fact_terms WHERE holder = holders.value AND agent = ? AND term = terms.value
+         ORDER BY fact DESC LIMIT ${HITS_PER_TERM}
+       )) AS facts FROM json_each(?) AS holders, json_each(?) AS terms`,
+      agent,
+      JSON.stringify([own, shared]),
+      JSON.stringify(
+        termsOf(question)
+          .toSorted((a, b) => b.length - a.length)
+          .slice(0, TERMS_PER_QUESTION),
+      ),
+    );
+    const best = rank(hits.map(({ facts }) => JSON.parse(facts))).slice(0, limit);
+    const query =
+      "SELECT facts.* FROM json_each(?) AS best JOIN facts ON seq = best.value ORDER BY best.key";
+    return this.store.all<Row>(query, JSON.stringify(best)).map(viewOf);
+  }
+
+  /** What the model is told for one turn: what bears on the question, then the newest. */
+  notesFor(actor: Actor, question: string): string {
+    const newest = this.#newest(actor, NEWEST + 1).map(viewOf);
+    const length = newest.reduce((sum, { text }) => sum + text.length, 0);
+    const isAll = newest.length <= NEWEST && length <= NOTES_LENGTH;
+    const chosen = new Map<number, string>();
+    let room = NOTES_LENGTH;
+    for (const { seq, text } of isAll
+      ? newest
+      : [...this.find(actor, question, 15), ...newest.slice(0, 10)]) {
+      if (chosen.has(seq) || text.length > room) continue;
+      chosen.set(seq, text);
+      room -= text.length;
+    }
+    if (chosen.size === 0) return "";
+    const lines = [...chosen]
+      .toSorted(([a], [b]) => a - b)
+      .map(([seq, text]) => `${seq}: ${JSON.stringify(text)}`);
+    return [`[${isAll ? "The" : "Some of the"} facts that you remember, by number]`, ...lines].join(
+      "\n",
+    );
+  }
+
+  #newest(actor: Actor, limit: number, before = Number.MAX_SAFE_INTEGER): Row[] {
+    const { own, shared, agent } = reachOf(actor);
+    const query =
+      "SELECT * FROM facts WHERE holder = ? AND agent = ? AND seq < ? ORDER BY seq DESC LIMIT ?";
+    return [own, shared].flatMap((holder) =>
+      this.store.all<Row>(query, holder, agent, before, limit),
+    );
+  }
+
+  #row(actor: Actor, seq: number): Row | undefined {
+    const { own, shared, agent } = reachOf(actor);
+    const query = "SELECT * FROM facts WHERE seq = ? AND holder IN (?, ?) AND agent = ?";
+    return this.store.one(query, seq, own, shared, agent);
+  }
+
+  #containing(actor: Actor, words: string): (Row | undefined)[] {
+    const wanted = termsOf(words);
+    const holdsAll = ({ text }: Fact): boolean => wanted.every((it) => termsOf(text).includes(it));
+    const found = this.find(actor, words, 50).filter(holdsAll);
+    const exact = found.filter(({ text }) => fold(text) === fold(words));
+    return (exact.length > 0 ? exact : found).map(({ seq }) => this.#row(actor, seq));
+  }
+
+  /** The whole text is a term too, which finds a repeat in one step. */
+  #same(holder: string, agent: string, text: string): Row | undefined {
+    return this.store.one(
+      `SELECT facts.* FROM fact_terms AS it JOIN facts ON seq = fact
+       WHERE it.holder = ? AND it.agent = ? AND term = ?`,
+      holder,
+      agent,
+      wholeTerm(text),
+    );
+  }
+
+  #add(holder: string, agent: string, text: string): Row {
+    const count = "SELECT 1 FROM facts WHERE holder = ? AND agent = ? LIMIT 1 OFFSET ?";
+    const insert = "INSERT INTO facts (holder, agent, text, at) VALUES (?, ?, ?, ?) RETURNING *";
+    const row = this.store.one<Row>(insert, holder, agent, text, Date.now()) as Row;
+    if (row.seq > MAX_FACTS && this.store.one(count, holder, agent, MAX_FACTS)) {
+      this.#remove(row);
+      throw new Refusal("too_large", `I can keep ${MAX_FACTS} facts here. Forget some first.`);
+    }
+    const index = "INSERT OR IGNORE INTO fact_terms SELECT ?, ?, value, ? FROM json_each(?)";
+    this.store.run(index, holder, agent, row.seq, indexTerms(text));
+    return row;
+  }
+
+  #remove({ seq, holder, agent, text }: Row): void {
+    this.store.run("DELETE FROM facts WHERE seq = ?", seq);
+    const query = `DELETE FROM fact_terms WHERE holder = ? AND agent = ? AND fact = ?
+      AND term IN (SELECT value FROM json_each(?))`;
+    this.store.run(query, holder, agent, seq, indexTerms(text));
+  }
+}
+
+function wholeTerm(text: string): string {
+  return `=${text.toLowerCase()}`;
+}
+
+function indexTerms(text: string): string {
+  return JSON.stringify([wholeTerm(text), ...termsOf(text)]);
+}
+
+function viewOf({ seq, text, at, holder }: Row): Fact {
+  return { seq, text, at, reach: holder.slice(0, holder.indexOf("/")) as Fact["reach"] };
+}
+
+function noSuchFact(which: number | string): Refusal {
+  const what = typeof which === "number" ? `numbered ${which}` : `about "${which}"`;
+  return new Refusal("not_found", `I remember nothing ${what} here. /memories lists what I do.`);
+}

@@ -1,0 +1,89 @@
+import * as z from "zod";
+import { actionsOn } from "../../core/action/action.ts";
+import { required, Serial, text } from "../../core/action/inputs.ts";
+import { type Actor, anyone } from "../../core/policy/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import type { Remote } from "../../core/remote.ts";
+import { bullets } from "../../core/reply/literal.ts";
+import { stampOf } from "../../core/time/zone.ts";
+import type { Access } from "../chats/access.ts";
+import type { Memory } from "../memory/memory.ts";
+import type { Hit } from "./search-index.ts";
+
+const SHOWN = 10;
+
+/** A chat's past, as far as one actor may see it. */
+export interface Archive {
+  search(actor: Actor, query: string): Hit[];
+  /** The outside content in some entries, which was put away when its turn ended. */
+  reread(actor: Actor, ids: number[]): string[];
+}
+
+const action = actionsOn<{
+  archive: Archive;
+  archiveOf(chat: string): Remote<Archive>;
+  workspace: Remote<{ access: Access; memory: Memory }>;
+}>();
+
+export const searchActions = [
+  action({
+    name: "search",
+    description: "Find old messages and saved facts that hold some words, in their own language.",
+    input: z.strictObject({ query: text(300) }),
+    allowed: anyone,
+    effect: () => "read",
+    idempotent: true,
+    async run({ query }, call) {
+      const { archive, workspace, actor, chosenBy } = call;
+      const others = await workspace.access.otherChatsOf(actor);
+      const elsewhere = await Promise.all(
+        others.map((chat) => call.archiveOf(chat).search(actor, query)),
+      );
+      const hits = [...archive.search(actor, query), ...elsewhere.flat()]
+        .toSorted((one, other) => other.matches - one.matches || other.at - one.at)
+        .slice(0, SHOWN);
+      const facts = chosenBy === "model" ? await workspace.memory.find(actor, query, SHOWN) : [];
+      return {
+        messages: hits.map(({ at, matches: _, ...hit }) => ({
+          at: stampOf(at, actor.person.timezone),
+          ...hit,
+        })),
+        facts: facts.map(({ seq, text: fact }) => `${seq}: ${fact}`),
+      };
+    },
+    isOutside: ({ messages }) => messages.some(({ isOutside }) => isOutside),
+    say: ({ messages }) =>
+      messages.length === 0
+        ? "I found no message with those words."
+        : bullets(
+            messages.map(
+              ({ at, from, text: excerpt }) => `${at.replace(/ \S+$/, "")}, ${from}: ${excerpt}`,
+            ),
+          ),
+    tool: true,
+    commands: [
+      {
+        name: "search",
+        usage: "WORDS",
+        help: "Find old messages",
+        parse: (rest) => ({ query: required(rest, "/search plumber quote") }),
+      },
+    ],
+  }),
+  action({
+    name: "read_again",
+    description: "Read outside content that was put away.",
+    input: z.strictObject({ ids: z.array(Serial).min(1).max(100) }),
+    allowed: anyone,
+    effect: () => "read",
+    idempotent: true,
+    run({ ids }, { archive, actor }) {
+      const found = archive.reread(actor, ids);
+      if (found.length === 0)
+        throw new Refusal("not_found", "Nothing is put away under those ids.");
+      return found.join("\n\n");
+    },
+    isOutside: () => true,
+    tool: true,
+  }),
+];
