@@ -25,6 +25,7 @@ export interface Arrival {
   text?: string;
   now: number;
   isOwner: boolean;
+  isCommand?: boolean;
 }
 
 export const CALM: LoopWatch = { suspicion: 0, recent: [] };
@@ -66,7 +67,9 @@ export function watchArrival(watch: LoopWatch, arrival: Arrival): LoopWatch {
 }
 
 /** One over the number of such rounds that it takes. An owner may well paste or script messages. */
-function weigh({ text, isOwner }: Arrival, afterMs: number, isRepeat: boolean): number {
+function weigh({ text, isOwner, isCommand }: Arrival, afterMs: number, isRepeat: boolean): number {
+  // Commands are pasted and scripted, and cost no model call. Only an endless echo matters.
+  if (isCommand) return isRepeat && afterMs < 5 * SECOND ? SUSPECT / 30 : 0;
   if (text !== undefined) {
     const typingMs = text.length * FASTEST_TYPING_MS_PER_CHARACTER;
     // People do repeat "next" or "another joke", but not a sentence, and not at once.

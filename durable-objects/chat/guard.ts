@@ -43,7 +43,12 @@ export class Guard {
     const typed = event.kind === "message" ? event.text : `/${event.name} ${event.rest}`;
     const text =
       event.kind === "message" && (event.isShared || event.isOutside) ? undefined : typed;
-    const next = watchArrival(watch, { text, now, isOwner: speaker.role === "owner" });
+    const next = watchArrival(watch, {
+      text,
+      now,
+      isOwner: speaker.role === "owner",
+      isCommand: event.kind === "command",
+    });
     if (!next.isLooping) {
       if (next !== watch) this.store.kv.put("guard", { ...next, paused });
       return true;

@@ -14,6 +14,8 @@
 import { createExecutionContext, createScheduledController, reset } from "cloudflare:test";
 import { env as bindings } from "cloudflare:workers";
 import "tinyld/light";
+import "@pydantic/genai-prices";
+import "../../core/time/other-languages.ts";
 import { expect, onTestFinished, vi } from "vitest";
 import * as z from "zod";
 import type { Action } from "../../core/action/action.ts";
