@@ -26,6 +26,8 @@ export class Networks {
   readonly assignments = new Map<string, Assignment>();
   /** Decides how each attempt to send ends. */
   verdict: (attempt: Sent) => Verdict = () => "sent";
+  /** While true, Telegram's gateway answers every call with 502. */
+  isTelegramDown = false;
 
   constructor(
     private readonly signer: Signer,
@@ -52,6 +54,7 @@ export class Networks {
   }
 
   telegram({ pathname }: URL, body: string) {
+    if (this.isTelegramDown) return new Response("Bad Gateway", { status: 502 });
     const params = JSON.parse(body);
     const to = [params.chat_id, params.message_thread_id].filter(Boolean).join("/");
     if (!pathname.endsWith("/sendMessage")) {
@@ -62,7 +65,8 @@ export class Networks {
     const text = params.parse_mode ? parseHtml(params.text).text : params.text;
     const quotes = params.reply_parameters?.message_id.toString();
     const verdict = this.#attempt({ to, id: String(id), text, at: Date.now(), quotes });
-    if (verdict === "sent") return Response.json({ ok: true, result: { message_id: id } });
+    if (verdict === "sent")
+      return Response.json({ ok: true, result: { message_id: id, chat: { id: params.chat_id } } });
     const status = { lost: 504, retry: 429, refused: 403 }[verdict];
     return Response.json({ ok: false, error_code: status, description: verdict }, { status });
   }
