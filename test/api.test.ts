@@ -1,5 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { MAX_BODY_BYTES } from "../core/wire/limits.ts";
 import { fill, type Route, routesOf } from "./support/routes.ts";
+import { Tenant } from "./support/tenant.ts";
 import { ask, startWithBot, type WithBot } from "./support/with-bot.ts";
 import { WhatsAppServer } from "./whatsapp-server/src/index.ts";
 
@@ -19,6 +21,12 @@ beforeAll(async () => {
 function refusal(status: number, cause: string | RegExp) {
   const error = { code: expect.any(String), message: expect.stringMatching(cause) };
   return { status, body: { error } };
+}
+
+async function sendText(method: string, path: string, body: string) {
+  const headers = { authorization: `Bearer ${bot.main.token}`, "content-type": "application/json" };
+  const response = await fetch(bot.errand.url + path, { method, headers, body });
+  return { status: response.status, body: await response.json() };
 }
 
 describe("credentials", () => {
@@ -44,6 +52,17 @@ describe("credentials", () => {
     await main.call("DELETE", `/api/tokens/${id}`);
     expect((await errand.api("GET", "/api/status", undefined, token)).status).toBe(401);
   });
+
+  test("a revoked token reads nothing through a call that was already waiting", async () => {
+    const { errand, model } = bot;
+    const tenant = await Tenant.create(errand, model);
+    const { id, token } = await tenant.call("POST", "/api/tokens", { name: "Lost laptop" });
+    const waiting = errand.api("GET", "/api/chat/messages?wait=10", undefined, token);
+    await tenant.list("/api/tokens");
+    await tenant.call("DELETE", `/api/tokens/${id}`);
+    await tenant.say("m1");
+    expect(JSON.stringify((await waiting).body)).not.toContain("Heard m1");
+  });
 });
 
 describe("bad input", () => {
@@ -68,6 +87,22 @@ describe("bad input", () => {
     }
   });
 
+  test("a body that is not a JSON object, or too large, is refused on every route", async () => {
+    const cases: [string, number, RegExp][] = [
+      ['{"name": ', 400, /JSON/],
+      ["null", 400, /object/],
+      ['"text"', 400, /object/],
+      ["[".repeat(100_000) + "]".repeat(100_000), 400, /object|JSON/],
+      ["x".repeat(MAX_BODY_BYTES + 1), 413, /MiB/],
+    ];
+    for (const { method, path } of guarded.filter(({ body }) => body)) {
+      for (const [text, status, cause] of cases) {
+        const answer = await sendText(method, fill(path, bot.connection), text);
+        expect.soft(answer, `${method} ${path}`).toMatchObject(refusal(status, cause));
+      }
+    }
+  });
+
   test("a value of the wrong kind, in any field of any route, is refused by name", async () => {
     for (const { method, path, query, body = [] } of guarded) {
       const url = fill(path, bot.connection);
@@ -83,6 +118,49 @@ describe("bad input", () => {
         }
       }
     }
+  });
+
+  test("awkward text and numbers are stored or refused by name, and never blamed on Postgres", async () => {
+    const { errand, model, telegram } = bot;
+    const tenant = await Tenant.create(errand, model);
+    const created = { channel: "telegram", token: telegram.addBot().token };
+    const { id: connection } = await tenant.call("POST", "/api/connections", created);
+    const calls: [string, string, object, string[]][] = [
+      [
+        "PATCH",
+        "/api/workspace",
+        {},
+        ["name", "timezone", "assistantName", "instructions", "dailyTokens"],
+      ],
+      ["POST", "/api/tokens", {}, ["name"]],
+      ["PUT", "/api/model", { baseUrl: model.url, model: model.model }, ["model", "apiKey"]],
+      ["PATCH", `/api/connections/${connection}`, {}, ["ownerNumber", "token"]],
+      ["POST", `/api/connections/${connection}/pair`, {}, ["number"]],
+      ["POST", "/api/people/allow", { connection, entries: "1" }, ["entries", "connection"]],
+      ["POST", "/api/chat/messages", { id: "1", text: "/status" }, ["id", "text"]],
+    ];
+    const values = [
+      "",
+      "a\0b",
+      "a\ud800",
+      "'); DROP TABLE tokens; --",
+      "x".repeat(600_000),
+      Number.MAX_SAFE_INTEGER,
+      -1,
+      0.5,
+    ];
+    for (const [method, path, valid, fields] of calls) {
+      for (const field of fields) {
+        for (const value of values) {
+          const answer = await errand.api(method, path, { ...valid, [field]: value }, tenant.token);
+          const what = `${method} ${path} ${field}=${JSON.stringify(value).slice(0, 20)}`;
+          expect.soft(answer.status, what).toBeOneOf([200, 400, 404]);
+        }
+      }
+    }
+    const nul = await errand.api("POST", "/api/workspaces", { name: "a\0b" });
+    expect.soft(nul.status, "POST /api/workspaces").toBeOneOf([200, 400]);
+    await tenant.call("PATCH", "/api/workspace", { name: "Still works" });
   });
 
   test("a mistake is explained, and changes nothing", async () => {
@@ -120,6 +198,24 @@ describe("bad input", () => {
         .toMatchObject(refusal(status, cause));
     }
     expect(await state()).toEqual(before);
+  });
+
+  test("one bot cannot become two connections, which would fight over its messages", async () => {
+    const { errand, model, telegram } = bot;
+    const tenant = await Tenant.create(errand, model);
+    const [one, other] = [telegram.addBot(), telegram.addBot()];
+    await tenant.call("POST", "/api/connections", { channel: "telegram", token: one.token });
+    const { id } = await tenant.call("POST", "/api/connections", {
+      channel: "telegram",
+      token: other.token,
+    });
+    const answer = await errand.api(
+      "PATCH",
+      `/api/connections/${id}`,
+      { token: one.token },
+      tenant.token,
+    );
+    expect(answer).toMatchObject(refusal(409, /already/));
   });
 });
 

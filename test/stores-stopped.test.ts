@@ -104,3 +104,19 @@ test("a host that lost its volume is given its connections again at the next tic
   expect((await owner.nextMessage()).text).toBe("Heard m1");
   expect(storeCalls()).toEqual(before);
 });
+
+test("a silent host is noticed, the owner is told once where they will see it, and nothing is lost", async () => {
+  const { owner, main } = bot;
+  const bringBack = await takeHostDown();
+  owner.send("m1");
+  await passMinutes(2);
+  expect((await main.list("/api/connections"))[0].state).toBe("connected");
+  await passMinutes(4);
+  expect((await main.list("/api/connections"))[0].state).toBe("reconnecting");
+  // Telegram is sent to without the host, and nobody watches the terminal.
+  expect((await owner.nextMessage(5000)).text).toContain("socket host has stopped answering");
+
+  bringBack({ keepsVolume: true });
+  expect((await owner.nextMessage()).text).toBe("Heard m1");
+  await main.untilConnection("connected");
+});

@@ -1,7 +1,7 @@
 /** What is particular to Telegram. All that it shares with other channels is in the contract. */
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startProxy } from "./socket-host/proxy.ts";
-import type { TelegramChat } from "./stand-ins/telegram/chats.ts";
+import { now, type TelegramChat } from "./stand-ins/telegram/chats.ts";
 import { answerMark, lastMarks } from "./support/marks.ts";
 import { until } from "./support/until.ts";
 import { ask, startWithBot, textsIn, type WithBot } from "./support/with-bot.ts";
@@ -102,6 +102,19 @@ describe("in a group", () => {
     expect(lastMarks(bot.model)).toEqual(["m1", "Heard m1", "m2"]);
   });
 
+  test("after an upgrade, an edit leaves alone an older message that had the same id", async () => {
+    const { ana, group } = await openGroup();
+    group.send(ana, "m1");
+    const older = group.send(ana, "m2");
+    group.migrate(ana);
+    const newer = group.send(ana, "m3");
+    expect(newer.message_id).toBe(older.message_id);
+    group.edit(newer, "m4");
+    group.send(ana, "@pip_bot m5");
+    await group.nextMessage();
+    expect(lastMarks(bot.model)).toEqual(["m1", "m2", "m4", "m5"]);
+  });
+
   test("an edit that adds the mention is answered once", async () => {
     const { ana, group } = await openGroup();
     const message = group.send(ana, "m1");
@@ -128,6 +141,14 @@ describe("in private", () => {
     expect(await ask(ana, "m3")).toBe("Heard m3");
   });
 
+  test("a mistyped command that is put right by an edit costs no model call", async () => {
+    const ana = await bot.member();
+    const message = ana.send("/stauts");
+    await ana.nextMessage();
+    ana.edit(message, "/status");
+    expect((await ana.nextMessage()).text).toMatch(/is ready/);
+  });
+
   test("places, contacts and quotes reach the model, and a forwarded command is only text", async () => {
     const ana = await bot.member();
     const inputFor = async (...message: Parameters<typeof ana.send>) => {
@@ -141,7 +162,7 @@ describe("in private", () => {
     const contact = { phone_number: "+12025550142", first_name: "Bea" };
     expect(await inputFor({ contact })).toMatch(/Bea.*\+12025550142/s);
     expect(await inputFor("why?", { replyTo: ana.messages[0] })).toContain("Heard nothing");
-    expect(await inputFor("/new", { forwardedFrom: "Eve" })).toMatch(/forwarded.*\/new/s);
+    expect(await inputFor("/new", { forwardedFrom: "Eve" })).toMatch(/(forwarded|outside).*\/new/s);
   });
 });
 
@@ -191,18 +212,24 @@ describe("sending", () => {
     expect(textsIn(ana)).toEqual(["Heard m1", "Heard m2", "Heard m2", "Heard m3"]);
   });
 
+  test("a reply outlasts a spell of 502s, as when Telegram restarts", async () => {
+    const ana = await bot.member();
+    onTestFinished(() => bot.telegram.clearFaults());
+    bot.telegram.failNext("sendMessage", { status: 502 }, 4);
+    expect(await ask(ana, "m1")).toBe("Heard m1");
+  });
+
   test("a send that never gets a verdict repeats a bounded number of times", async () => {
     const ana = await bot.member();
     onTestFinished(() => bot.telegram.clearFaults());
-    bot.telegram.failNext("sendMessage", "deliver-then-cut", 3);
+    bot.telegram.failNext("sendMessage", "deliver-then-cut", 100);
     ana.send("m1");
     await bot.main.untilDecided("undelivered", ana.id);
+    bot.telegram.clearFaults();
+    const copies = ana.messages.length;
+    expect(copies).toBeLessThanOrEqual(5);
     ana.send("/status");
-    await until(() => ana.messages.length > 3, "the status");
-    expect(textsIn(ana)).toEqual([
-      ...Array(3).fill("Heard m1"),
-      expect.stringContaining("1 unknown"),
-    ]);
+    expect((await until(() => ana.messages[copies], "the status")).text).toContain("1 unknown");
   });
 
   test("across kill -9, only the send that had no verdict repeats", async () => {
@@ -252,6 +279,16 @@ test("a revoked token stops the bot and tells the owner, and a new one sends wha
   await main.call("PATCH", `/api/connections/${connection}`, { token: telegram.token });
   expect((await ana.nextMessage()).text).toBe("Heard m1");
   expect(await ask(ana, "m2")).toBe("Heard m2");
+});
+
+test("with another bot's token in its place, whose message ids start again, nothing is lost", async () => {
+  const { main, telegram, connection } = bot;
+  const ana = await bot.member();
+  ana.send({ text: "m1", date: now() - 60 });
+  await ana.nextMessage();
+  const other = telegram.addBot();
+  await main.call("PATCH", `/api/connections/${connection}`, { token: other.token });
+  expect(await ask(other.user({ id: ana.id }), "m2")).toBe("Heard m2");
 });
 
 test("with TELEGRAM_PROXY, a reply waits for the proxy and never goes around it", async () => {

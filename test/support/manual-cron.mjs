@@ -6,25 +6,25 @@ import { createRequire } from "node:module";
 
 if (process.argv[1]?.endsWith("cli/main.js")) {
   const { prototype } = createRequire(import.meta.url)("miniflare").Miniflare;
-  const { getWorker } = prototype;
   const ready = Object.getOwnPropertyDescriptor(prototype, "ready");
   const startedAt = Date.now();
   let ticks = 0;
-  /** @type {import("miniflare").Miniflare} */
-  let runtime;
-  const remember = (/** @type {typeof runtime} */ latest) => (runtime = latest);
+  /** @type {import("miniflare").Miniflare["dispatchFetch"]} */
+  let dispatch;
+  const skipTick = async () => new Response("ok");
 
   Object.defineProperty(prototype, "ready", {
     get() {
-      return ready?.get?.call(remember(this));
+      if (this.dispatchFetch !== skipTick) dispatch = this.dispatchFetch.bind(this);
+      this.dispatchFetch = skipTick;
+      return ready?.get?.call(this);
     },
   });
-  prototype.getWorker = async () => ({ scheduled: async () => {} });
 
   const tick = async () => {
-    const scheduledTime = new Date(startedAt + ++ticks * 60_000);
-    const { outcome } = await (await getWorker.call(runtime)).scheduled({ scheduledTime });
-    process.stdout.write(`Ticked ${ticks}: ${outcome}.\n`);
+    const time = startedAt + ++ticks * 60_000;
+    const response = await dispatch(`http://localhost/cdn-cgi/local/scheduled?time=${time}`);
+    process.stdout.write(`Ticked ${ticks}: ${await response.text()}.\n`);
   };
   process.on("SIGUSR2", () => void tick());
 }
