@@ -11,7 +11,8 @@ export interface Channel {
   name: string;
   /** As people know it: "WhatsApp". */
   title: string;
-  dialect: Dialect;
+  /** Absent where the client renders Markdown itself. */
+  dialect?: Dialect;
   traits: Traits;
   /** Reads one of the channel's events. Throws a ZodError if it is malformed. */
   receive(payload: unknown): Inbound | undefined;
@@ -34,6 +35,10 @@ export interface Traits {
   /** Whether a repeated message id is delivered only once. */
   deduplicates: boolean;
   sendsThroughHost?: boolean;
+  /** Whether it can write to someone who has not written to it. */
+  opensChats?: boolean;
+  /** Whether its client shows a reply while it is being written. */
+  drafts?: boolean;
   typingLastsMs?: number;
 }
 
@@ -48,14 +53,30 @@ export interface Linking {
   readEntry(typed: string, homes: string[], final: boolean): Entry;
   /** The addresses that each given one is really registered under. Rejects while offline. */
   lookUp?(connection: string, addresses: string[]): Promise<Record<string, string[]>>;
+  /** The people and groups on the linked account whose names hold `query`. */
+  contacts?(connection: string, query: string): Promise<Contact[]>;
   /** An address as people write it, if they ever do. */
   display(address: string): string | undefined;
+}
+
+export interface Contact {
+  address: string;
+  name: string;
+  kind: Audience;
+}
+
+/** What a caller that keeps its own conversation says came before its message. */
+export interface Earlier {
+  role: "user" | "assistant" | "system";
+  text: string;
 }
 
 export interface LinkSettings {
   mode: Rules["mode"];
   credential?: string;
   pairingAddress?: string;
+  /** The addresses of the chats that are listened to, where nothing may be sent. */
+  listened: string[];
   webhook?: { url: string; secret: string };
 }
 
@@ -78,7 +99,7 @@ export interface Party {
 
 export type Body =
   /** `isShared` is for an attachment, place or card, whose text nobody typed. */
-  | { kind: "message"; text: string; isShared?: boolean }
+  | { kind: "message"; text: string; isShared?: boolean; context?: Earlier[] }
   | { kind: "edit"; target: string; text: string }
   | { kind: "delete"; target: string }
   /** Announced, and its content never came. */
@@ -106,6 +127,8 @@ export interface Inbound {
   /** `isOwn` is for channels where the assistant and a person share an account. */
   quote?: { ref: string; sender?: Party; isOwn?: boolean; text: string };
   forwarded?: boolean;
+  /** Sent by the linked phone's app on its own, where the channel says so. */
+  isAutomatic?: boolean;
   /** Set when the text comes from a button, whose press the channel wants acknowledged. */
   press?: string;
 }
@@ -122,6 +145,8 @@ export interface Route {
   relay: boolean;
   /** The name that starts each message, when it leaves from the owner's own number. */
   signature?: string;
+  /** Whether personal details are masked, as by default in a group. */
+  isMasked: boolean;
   /** What must never appear in a message. */
   secrets: string[];
 }

@@ -1,6 +1,6 @@
 /** What a workspace and its chats tell each other. */
 import type { AuditEntry, Proposal } from "./action/execute.ts";
-import type { Route } from "./channel.ts";
+import type { Earlier, Route } from "./channel.ts";
 import type { Actor, Role } from "./policy/actor.ts";
 import type { Command } from "./policy/addressing.ts";
 import type { Reason } from "./policy/admission.ts";
@@ -29,6 +29,8 @@ export interface Spoken {
   agent: string;
   channel: string;
   isInGroup: boolean;
+  /** It is a stranger's, and waits until they are admitted. */
+  isHeld?: boolean;
 }
 
 /** One firing of a job, by which its chat reports how it went. */
@@ -37,7 +39,7 @@ export interface JobRun {
   due: number;
 }
 
-export interface MessageEvent extends Spoken, Omit<Said, "role" | "label"> {
+export interface MessageEvent extends Spoken, Omit<Said, "role" | "label" | "amends"> {
   kind: "message";
   /** False for what is kept only as context. */
   wantsAnswer: boolean;
@@ -45,6 +47,10 @@ export interface MessageEvent extends Spoken, Omit<Said, "role" | "label"> {
   quotes?: string;
   /** An attachment, place or card, whose text nobody typed. */
   isShared?: boolean;
+  /** Stands in for the chat's own history. */
+  context?: Earlier[];
+  /** For an edit of a message that was answered, what that said. */
+  was?: string;
   /** Set for a scheduled task. */
   job?: JobRun;
 }
@@ -85,7 +91,31 @@ export interface VerdictEvent extends Spoken {
   proposals: Proposal[];
 }
 
+/** A person writes in the assistant's place: on the linked phone, or through Errand. */
+export interface HumanEvent extends Spoken {
+  kind: "human";
+  text: string;
+  isSent: boolean;
+}
+
+/** The chat was paused or resumed from outside. */
+export interface SteerEvent {
+  kind: "steer";
+  key: string;
+  isHushed: boolean;
+}
+
+/** A stranger's held messages are to be answered, or discarded. */
+export interface ReleaseEvent {
+  kind: "release";
+  key: string;
+  isAllowed: boolean;
+}
+
 export type ChatEvent =
+  | HumanEvent
+  | SteerEvent
+  | ReleaseEvent
   | MessageEvent
   | CommandEvent
   | RevisionEvent
@@ -98,6 +128,12 @@ export interface Delivery {
   events: ChatEvent[];
   /** How long the workspace keeps transcripts, or null for ever. */
   keepDays: number | null;
+  /** Whether a dashboard is open. */
+  isWatched: boolean;
+}
+
+export interface Admitted extends Delivery {
+  chat: string;
 }
 
 /** What a workspace says of one speaker in one chat, right now. */

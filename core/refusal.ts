@@ -24,3 +24,11 @@ export class Refusal extends Error {
 export function isRefusal(error: unknown): error is Refusal {
   return error instanceof Error && error.name === "Refusal";
 }
+
+/** Another object was restarted or is overloaded, and the same call will do later. */
+export function isPassing(error: unknown): boolean {
+  return (
+    error instanceof Error &&
+    ["retryable", "overloaded", "durableObjectReset"].some((flag) => flag in error)
+  );
+}

@@ -1,12 +1,19 @@
+import type { Authenticated } from "../channels/built-in.ts";
+import { Channels } from "../channels/index.ts";
+import type { Inbound } from "../core/channel.ts";
 import type { Config } from "../core/config.ts";
+import type { Admitted } from "../core/delivery.ts";
 import type { Env } from "./env.ts";
-import { timetableAt, workspaceAt, type WorkspaceStub } from "./stubs.ts";
+import { chatAt, timetableAt, workspaceAt, type WorkspaceStub } from "./stubs.ts";
 
 /** What an action can use wherever it runs. */
 export interface WorkspaceServices {
   config: Config;
   workspace: WorkspaceStub;
   openWorkspace(id: string): Promise<WorkspaceStub>;
+  chatAt(id: string): ReturnType<typeof chatAt>;
+  hand(admitted: Admitted): Promise<void>;
+  writeIn(channel: string, message: Authenticated): Promise<void>;
 }
 
 export function workspaceServices(env: Env, workspace: string): WorkspaceServices {
@@ -17,5 +24,27 @@ export function workspaceServices(env: Env, workspace: string): WorkspaceService
       await timetableAt(env).register(id);
       return workspaceAt(env, id);
     },
+    chatAt: (id) => chatAt(env, workspace, id),
+    hand: (admitted) => hand(env, workspace, admitted),
+    async writeIn(channel, message) {
+      const event = Channels.for(env).of(channel).receive(message);
+      await handOver(env, workspace, channel, event ? [event] : []);
+    },
   };
+}
+
+/** Resolves once every event has been refused, or is on its chat's disk. */
+export async function handOver(
+  env: Env,
+  workspace: string,
+  connection: string,
+  events: Inbound[],
+): Promise<void> {
+  if (events.length === 0) return;
+  const admitted = await workspaceAt(env, workspace).admit(connection, events);
+  await Promise.all(admitted.map((it) => hand(env, workspace, it)));
+}
+
+function hand(env: Env, workspace: string, { chat, ...delivery }: Admitted): Promise<void> {
+  return chatAt(env, workspace, chat).accept(delivery);
 }

@@ -6,6 +6,9 @@ import { jobActions } from "./jobs/actions.ts";
 import { listActions } from "./lists/actions.ts";
 import { memoryActions } from "./memory/actions.ts";
 import { searchActions } from "./search/actions.ts";
+import { chatActions } from "./chats/actions.ts";
+import { answerPrivately } from "./chats/aside.ts";
+import { usageByDay } from "./budget/days.ts";
 import { connectionActions } from "./connections/actions.ts";
 import { conversationActions } from "./conversation/actions.ts";
 import { decisionActions } from "./decisions/actions.ts";
@@ -18,9 +21,11 @@ import { workspaceActions } from "./workspaces/actions.ts";
 /** These need no chat, so the API serves those that have a route. */
 export const WORKSPACE_ACTIONS = [
   ...jobActions,
+  ...chatActions,
   ...memoryActions,
   ...approvalActions,
   ...budgetActions,
+  usageByDay,
   ...auditActions,
   ...workspaceActions,
   ...connectionActions,
@@ -35,6 +40,7 @@ const ALL_ACTIONS = [
   ...conversationActions,
   ...searchActions,
   ...listActions,
+  answerPrivately,
   ...WORKSPACE_ACTIONS,
 ];
 

@@ -5,11 +5,19 @@ type Parameter = string | number | boolean | null | undefined;
 /** One Durable Object's database. Writes with no I/O between them become durable together. */
 export class Store {
   readonly kv: SyncKvStorage;
+  /** Called after each write. */
+  onWrite: () => void = () => {};
   readonly #storage: DurableObjectStorage;
 
   constructor(storage: DurableObjectStorage, migrations: string[]) {
     this.#storage = storage;
-    this.kv = storage.kv;
+    const { kv } = storage;
+    this.kv = {
+      get: kv.get.bind(kv),
+      list: kv.list.bind(kv),
+      put: (key, value) => this.#wrote(kv.put(key, value)),
+      delete: (key) => kv.delete(key) && this.#wrote(true),
+    };
     const format = this.kv.get<number>("format") ?? 0;
     refuseNewerFormat(format, migrations);
     if (format === migrations.length) return;
@@ -23,7 +31,9 @@ export class Store {
     const bound = parameters.map((value) =>
       typeof value === "boolean" ? +value : (value ?? null),
     );
-    return this.#storage.sql.exec(query, ...bound).toArray() as Row[];
+    const cursor = this.#storage.sql.exec(query, ...bound);
+    const rows = cursor.toArray() as Row[];
+    return cursor.rowsWritten > 0 ? this.#wrote(rows) : rows;
   }
 
   one<Row>(query: string, ...parameters: Parameter[]): Row | undefined {
@@ -36,6 +46,11 @@ export class Store {
 
   atomically<Result>(work: () => Result): Result {
     return this.#storage.transactionSync(work);
+  }
+
+  #wrote<Result>(result: Result): Result {
+    this.onWrite();
+    return result;
   }
 }
 

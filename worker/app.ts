@@ -7,6 +7,7 @@ import { HOME_PAGE } from "./home-page.ts";
 import { type App, respondToError } from "./http.ts";
 import { ingress } from "./ingress.ts";
 import { operator } from "./operator.ts";
+import { v1 } from "./v1.ts";
 
 const limitBody = bodyLimit({
   maxSize: MAX_BODY_BYTES,
@@ -25,6 +26,7 @@ export const app = new Hono<App>()
   })
   .route("/ingress", ingress)
   .route("/operator", operator)
+  .route("/v1", v1)
   .route("/", api)
   .notFound((context) =>
     respondToError(new Refusal("not_found", "There is no such route."), context),

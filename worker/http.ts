@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { faultOf, log } from "../core/log.ts";
-import { isRefusal, Refusal, type RefusalCode } from "../core/refusal.ts";
+import { isPassing, isRefusal, Refusal, type RefusalCode } from "../core/refusal.ts";
 import type { Recipient, Signer } from "../core/wire/signing.ts";
 import type { Env } from "../durable-objects/env.ts";
 
@@ -27,8 +27,7 @@ export function respondToError(error: Error, context: Context<App>): Response {
     return context.json({ error: { code, message } }, STATUS[code]);
   }
   log("error", "request.failed", faultOf(error));
-  // An object that was restarted or is overloaded says so, and the same request will do later.
-  if ("retryable" in error || "overloaded" in error) {
+  if (isPassing(error)) {
     return context.json({ error: { code: "unavailable", message: "Try again shortly." } }, 503);
   }
   return context.json({ error: { code: "internal", message: "Something went wrong." } }, 500);

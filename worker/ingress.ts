@@ -7,8 +7,8 @@ import type { Channel, Inbound } from "../core/channel.ts";
 import { log } from "../core/log.ts";
 import { Refusal } from "../core/refusal.ts";
 import { LinkStatus, MAX_BATCH_EVENTS } from "../core/wire/host.ts";
-import type { Env } from "../durable-objects/env.ts";
-import { chatAt, workspaceAt } from "../durable-objects/stubs.ts";
+import { handOver } from "../durable-objects/services.ts";
+import { workspaceAt } from "../durable-objects/stubs.ts";
 import { type App, parseJson, readSigned } from "./http.ts";
 
 const Batch = z.array(z.unknown()).max(MAX_BATCH_EVENTS);
@@ -36,20 +36,6 @@ export const ingress = new Hono<App>()
     );
     return context.json({});
   });
-
-/** Resolves once every event has been refused, or is on its chat's disk. */
-export async function handOver(
-  env: Env,
-  workspace: string,
-  connection: string,
-  events: Inbound[],
-): Promise<void> {
-  if (events.length === 0) return;
-  const admitted = await workspaceAt(env, workspace).admit(connection, events);
-  await Promise.all(
-    admitted.map(({ chat, ...delivery }) => chatAt(env, workspace, chat).accept(delivery)),
-  );
-}
 
 /** A channel's own webhook brings one event and its secret. The host brings a signed batch. */
 async function readEvents(context: Context<App>, connection: string): Promise<unknown[]> {

@@ -1,13 +1,12 @@
 import * as z from "zod";
-import { Channels } from "../channels/index.ts";
-import { TERMINAL, TerminalMessage } from "../channels/terminal/index.ts";
+import { BuiltInMessage } from "../channels/built-in.ts";
+import { TERMINAL } from "../channels/terminal/index.ts";
 import { actionsOn } from "../core/action/action.ts";
 import { anyone } from "../core/policy/actor.ts";
 import { SECOND } from "../core/time/wait.ts";
 import type { Env } from "../durable-objects/env.ts";
 import type { WorkspaceServices } from "../durable-objects/services.ts";
 import { chatAt } from "../durable-objects/stubs.ts";
-import { handOver } from "./ingress.ts";
 
 export interface ApiServices extends WorkspaceServices {
   env: Env;
@@ -20,16 +19,11 @@ export const terminalActions = [
   action({
     name: "chat_send",
     description: "Write to the assistant in your terminal chat.",
-    input: TerminalMessage,
+    input: BuiltInMessage,
     allowed: anyone,
     effect: () => "contained",
     idempotent: true,
-    async run(message, { env, actor }) {
-      const event = Channels.for(env)
-        .of(TERMINAL)
-        .receive({ ...message, person: actor.person.id });
-      if (event) await handOver(env, actor.workspace, TERMINAL, [event]);
-    },
+    run: (message, call) => call.writeIn(TERMINAL, { ...message, person: call.actor.person.id }),
     route: { method: "POST", path: "/api/chat/messages" },
   }),
   action({
@@ -44,10 +38,11 @@ export const terminalActions = [
     idempotent: true,
     async run({ after, wait }, { env, workspace, actor }) {
       const chat = await workspace.access.terminalOf(actor.person.id);
-      return {
-        ...(await chatAt(env, actor.workspace, chat).feed(after, wait * SECOND)),
-        next: null,
-      };
+      const { items, cursor, busy } = await chatAt(env, actor.workspace, chat).feed(
+        after,
+        wait * SECOND,
+      );
+      return { items, cursor, busy, next: null };
     },
     route: { method: "GET", path: "/api/chat/messages" },
   }),

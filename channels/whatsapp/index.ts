@@ -21,6 +21,7 @@ export function whatsapp(_: Config, host: HostClient): Channel {
       maxLength: 4096,
       deduplicates: true,
       sendsThroughHost: true,
+      opensChats: true,
       typingLastsMs: 20 * SECOND,
     },
     receive,
@@ -65,10 +66,11 @@ export function whatsapp(_: Config, host: HostClient): Channel {
   };
 }
 
-function link({ mode, pairingAddress }: LinkSettings): WhatsAppLink {
+function link({ mode, pairingAddress, listened }: LinkSettings): WhatsAppLink {
   return {
     channel: "whatsapp",
     forward: mode === "self-chat" ? "self" : "all",
+    listen: listened,
     pairingNumber: pairingAddress && digitsOf(pairingAddress),
   };
 }

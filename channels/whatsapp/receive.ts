@@ -30,6 +30,7 @@ export function receive(payload: unknown): Inbound | undefined {
       text: quote.content ? textOf(quote.content) : "",
     },
     forwarded,
+    isAutomatic: event.automatic,
   };
 }
 

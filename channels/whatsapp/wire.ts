@@ -18,10 +18,12 @@ const MessageId = z.string().min(1).max(128);
 export const WhatsAppLink = z.object({
   channel: z.literal("whatsapp"),
   /**
-   * What may leave the host. "self" is the linked number's chat with itself. "all" adds groups and
-   * what others write to it, but not what the phone's user writes to others.
+   * What may leave the host. "self" is the linked number's chat with itself. "all" adds every other
+   * chat, with what the phone's user writes there.
    */
   forward: z.enum(["self", "all"]),
+  /** Chats that are forwarded whatever `forward` says, and to which nothing may be sent. */
+  listen: z.array(Jid).optional(),
   /** Digits of the number to pair by code, instead of by QR code. */
   pairingNumber: z.string().regex(/^\d+$/).optional(),
 });
@@ -94,6 +96,8 @@ export const WhatsAppEvent = z.object({
     })
     .optional(),
   forwarded: z.boolean().optional(),
+  /** The business app sent it by itself, as a greeting or an away message. */
+  automatic: z.boolean().optional(),
 });
 export type WhatsAppEvent = z.infer<typeof WhatsAppEvent>;
 

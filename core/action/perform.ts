@@ -1,5 +1,5 @@
 import { faultOf, log } from "../log.ts";
-import { isRefusal, Refusal } from "../refusal.ts";
+import { isPassing, isRefusal, Refusal } from "../refusal.ts";
 import type { Action } from "./action.ts";
 import { execute, type Proposal, type Request } from "./execute.ts";
 
@@ -27,7 +27,7 @@ export interface Slot {
 
 /**
  * Runs an action, and journals it before and after. One that was interrupted runs again only if
- * it is idempotent. Whatever goes wrong becomes a record, so this never rejects.
+ * it is idempotent. Whatever goes wrong becomes a record, unless the platform itself was interrupted.
  */
 export async function perform<Services>(
   action: Action<Services> | undefined,
@@ -64,6 +64,7 @@ export async function perform<Services>(
   } catch (error) {
     if (isRefusal(error))
       return finish({ state: "refused", changes: false, result: error.message });
+    if (isPassing(error)) throw error;
     if (!request.signal.aborted)
       log("error", "action.failed", { action: action?.name, ...faultOf(error) });
     return finish(lostTrack(changes));

@@ -41,7 +41,7 @@ export class Answer {
     const noArguments = this.finishReason === "length" ? "" : "{}";
     return {
       role: "assistant",
-      text: withoutReasoning(this.#text),
+      text: this.text,
       calls: this.calls.map((call) => ({
         ...call,
         id: claimCallId(taken, call.id),
@@ -50,6 +50,10 @@ export class Answer {
       provider,
       ...(Object.keys(extra).length > 0 && { extra: { model, ...extra } }),
     };
+  }
+
+  get text(): string {
+    return withoutReasoning(this.#text);
   }
 
   #count(text: string): string {

@@ -68,6 +68,7 @@ async function receive(
         answer.add(chunk);
         checkSize(answer, limits);
       }
+      request.onText?.(() => answer.text);
       if (isDone) watchdog.allow(limits.closeMs);
       else if (answer.finishReason) watchdog.allow(limits.usageMs);
       else if (answer.size > 0) watchdog.allow(limits.stallMs);

@@ -61,6 +61,8 @@ export interface ModelRequest {
   maxOutputTokens: number;
   /** The same for requests that share a prefix. It holds nothing personal. */
   cacheKey: string;
+  /** Called as the answer grows, with a way to read what may be shown of it so far. */
+  onText?: (textSoFar: () => string) => void;
 }
 
 export interface Usage {

@@ -23,12 +23,16 @@ export class Name {
   }
 
   isIn(text: string): boolean {
-    return this.#anywhere.test(text.normalize());
+    return this.#anywhere.test(withoutLinks(text.normalize()));
   }
 
   strippedFrom(text: string): string {
     return text.replace(this.#leading, "");
   }
+}
+
+function withoutLinks(text: string): string {
+  return text.replace(/https?:\/\/[!-~]+|(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]+/gi, " ");
 }
 
 export interface Command {

@@ -23,6 +23,12 @@ export interface Situation {
   isSelfChat: boolean;
   isAllowedGroup: boolean;
   standing: Standing;
+  /** The chat is kept for the owner, whatever the rules say, and nothing is sent to it. */
+  isListened?: boolean;
+  /** Why the assistant is reading the chat without answering. */
+  pause?: "paused" | "taken-over";
+  /** The account is the assistant's own, so whoever writes to it means to reach the assistant. */
+  holdsStrangers?: boolean;
 }
 
 /** Every reason that the decision log can give, with what it means. */
@@ -30,6 +36,11 @@ export const REASONS = {
   admitted: "It was passed to the assistant.",
   "not-addressed": "It did not mention, name or reply to the assistant, so it was only noted.",
   "not-allowed": "The sender is not on the allowlist.",
+  listening: "The chat is listened to, so it was kept and not answered.",
+  paused: "The chat is paused, so it was only noted.",
+  "taken-over": "A person has taken the chat over, so it was only noted.",
+  "took-over": "It was written on the linked phone, which took the chat over for an hour.",
+  automatic: "It was the business app's automatic greeting or away message.",
   blocked: "The sender is blocked.",
   "self-chat-only": "In self-chat mode the assistant hears only the owner's own chat.",
   "dms-disabled": "Direct messages are disabled on this connection.",
@@ -50,8 +61,8 @@ export type Reason = keyof typeof REASONS;
 
 export type Access = { role: Role } | { refusal: Reason };
 
-/** "keep" stores a group's message as context, with no reply and no model call. */
-export type Verdict = { action: "answer" | "keep" | "drop"; reason: Reason };
+/** "keep" stores it as context, with no reply and no model call. "hold" saves it for its sender's admission. */
+export type Verdict = { action: "answer" | "keep" | "hold" | "drop"; reason: Reason };
 
 /** Why nobody at all is heard in this chat, if so. */
 export function chatRefusal(situation: Omit<Situation, "standing">): Reason | undefined {
@@ -80,12 +91,17 @@ export function accessOf(situation: Situation): Access {
 
 /** Decides what becomes of one message. */
 export function admit(situation: Situation, isAddressed: boolean): Verdict {
+  if (situation.isListened) return { action: "keep", reason: "listening" };
   const access = accessOf(situation);
   const isGroup = situation.audience === "group";
   if ("refusal" in access) {
-    const isBystander = isGroup && access.refusal === "not-allowed";
-    return { action: isBystander ? "keep" : "drop", reason: access.refusal };
+    const forStranger = isGroup ? "keep" : situation.holdsStrangers ? "hold" : "drop";
+    return {
+      action: access.refusal === "not-allowed" ? forStranger : "drop",
+      reason: access.refusal,
+    };
   }
+  if (situation.pause) return { action: "keep", reason: situation.pause };
   if (isGroup && situation.rules.requireMention && !isAddressed) {
     return { action: "keep", reason: "not-addressed" };
   }

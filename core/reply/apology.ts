@@ -22,6 +22,7 @@ export async function apologyFor(conversation: string): Promise<string> {
   const [best] = guesses;
   // A few words say little, so English wins unless another language clearly does.
   const english = guesses.find(({ lang }) => lang === "en")?.accuracy ?? 0;
-  const language = best && best.accuracy > 2 * english ? best.lang : "en";
+  const saysEnough = conversation.length >= 25 || /[^\P{L}a-z]|[¿¡]/iu.test(conversation);
+  const language = best && saysEnough && best.accuracy > 2 * english ? best.lang : "en";
   return APOLOGIES[language] ?? "";
 }

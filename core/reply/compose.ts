@@ -17,7 +17,9 @@ export function compose(
   const sign = (text: string): string =>
     opening ? opening + (OPENS_A_BLOCK.test(text) ? "\n" : " ") + text : text;
 
-  const parts = renderParts(scrubSecrets(markdown, route.secrets), channel.dialect, room);
+  const safe = scrubSecrets(markdown, route.secrets);
+  const asWritten = safe.trim() ? [{ text: safe, plain: safe }] : [];
+  const parts = channel.dialect ? renderParts(safe, channel.dialect, room) : asWritten;
   return parts.map(({ text, plain }, index) => ({
     id: channel.newMessageId(),
     text: sign(text),

@@ -1,4 +1,5 @@
 import type { CallRecord } from "../action/perform.ts";
+import type { Earlier } from "../channel.ts";
 import type { AssistantMessage, Message } from "../model/types.ts";
 
 /** Something that a person wrote, or that the runtime tells the model. */
@@ -40,6 +41,15 @@ export function toMessages(entries: Entry[]): Message[] {
     const results = entry.calls.map((_call, index) => resultOf(journal[index]));
     return [message, ...results.map((text): Message => ({ role: "tool", text }))];
   });
+}
+
+export function entryOf({ role, text }: Earlier): Entry {
+  if (role === "assistant") return { role, text, calls: [], journal: [] };
+  return {
+    role: "user",
+    text,
+    label: role === "system" ? "their standing instructions" : "earlier",
+  };
 }
 
 export function journalOf(entries: Entry[]): CallRecord[] {

@@ -10,7 +10,8 @@ const AUDIENCE: Record<Audience, string> = {
   person: "This is a private chat with one person.",
   group:
     "This is a group chat, and every member reads your reply. Answer the newest message that is " +
-    "addressed to you; the others are context.",
+    "addressed to you; the others are context. Never reveal, confirm or deny anyone's private " +
+    "details here, such as their calendar, mail, addresses or codes: use answer_privately.",
 };
 
 /** Holds nothing that changes from message to message, so that providers can cache it. */

@@ -1,7 +1,7 @@
 import type { Action } from "../action/action.ts";
 import type { Request } from "../action/execute.ts";
 import { perform, type Slot } from "../action/perform.ts";
-import type { ModelFailure } from "../model/types.ts";
+import type { ModelFailure, ModelRequest } from "../model/types.ts";
 import { type Answer, ask, type ModelAccess, type OverBudget } from "./ask.ts";
 import { type Entry, outsideWords, type Step, toMessages } from "./entries.ts";
 import { isAllClear, mayPromise, PROMISE_CHECK } from "./promises.ts";
@@ -28,6 +28,7 @@ export interface Turn<Services> {
   /** What changes from turn to turn, such as memories. It goes last, to keep the rest cached. */
   notes: string;
   cacheKey: string;
+  onText?: ModelRequest["onText"];
   model: ModelAccess;
   /** The actions that the model may choose from, and the speaker's request to run them under. */
   actions: Action<Services>[];
@@ -108,7 +109,8 @@ async function checkPromise<Services>(
   if (!mayPromise(entries, draft) || turn.request.isExposed) return draft;
   const answer = await askToContinue(turn, entries, [draft, PROMISE_CHECK]);
   if (!("message" in answer)) return { ...draft, isUnbacked: true };
-  if (answer.message.calls.length > 0) return stepOf(answer);
+  const scheduling = turn.actions.filter(({ schedules }) => schedules).map(({ name }) => name);
+  if (answer.message.calls.some(({ name }) => scheduling.includes(name))) return stepOf(answer);
   return isAllClear(answer.message) ? draft : { ...draft, isUnbacked: true };
 }
 
@@ -128,7 +130,14 @@ async function askToContinue<Services>(
   let history = whole;
   for (;;) {
     const messages = [...toMessages(history.flat()), ...current, ...toMessages(aside)];
-    const request = { system, messages, tools, cacheKey, maxOutputTokens: MAX_OUTPUT_TOKENS };
+    const request = {
+      system,
+      messages,
+      tools,
+      cacheKey,
+      maxOutputTokens: MAX_OUTPUT_TOKENS,
+      onText: aside.length > 0 ? undefined : turn.onText,
+    };
     const answer = await ask(model, request, turn.request.signal);
     turn.request.signal.throwIfAborted();
     const overflows = "failure" in answer && answer.failure.kind === "overflow";

@@ -3,7 +3,8 @@ import type { Clearance } from "../../core/delivery.ts";
 import type { Actor } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE, sleep } from "../../core/time/wait.ts";
-import type { Entry } from "../../core/turn/entries.ts";
+import type { ModelRequest } from "../../core/model/types.ts";
+import { type Entry, entryOf } from "../../core/turn/entries.ts";
 import { failureOf, FAILURES } from "../../core/turn/failures.ts";
 import { systemPrompt } from "../../core/turn/prompt.ts";
 import { runTurn, type TurnEnd, type TurnLog } from "../../core/turn/run-turn.ts";
@@ -53,9 +54,14 @@ export class Attempt {
     this.#setAttempts(turn.attempts + 1);
     parts.turns.noteAsking();
 
-    const window = parts.history.before(turn, actor.since);
+    const window = parts.turns.context ? { turns: [] } : parts.history.before(turn, actor.since);
+    const hasDraft = parts.channels.of(route.channel).traits.drafts && !turn.job;
+    const draft = hasDraft ? parts.watchers.draftFor(actor.person.id, route) : undefined;
     const stopTyping = turn.job ? undefined : showTyping(parts, route);
-    const end = await this.#runLoop(brief, actor, window).finally(stopTyping);
+    const end = await this.#runLoop(brief, actor, window, draft?.show).finally(() => {
+      stopTyping?.();
+      draft?.end();
+    });
     signal.throwIfAborted();
     if (!end) return this.#end();
     if (end.end === "suspended") {
@@ -68,7 +74,12 @@ export class Attempt {
   }
 
   /** Resolves with undefined if the speaker has lost access. */
-  async #runLoop(brief: Brief, actor: Actor, window: Window): Promise<TurnEnd | undefined> {
+  async #runLoop(
+    brief: Brief,
+    actor: Actor,
+    window: Window,
+    onText: ModelRequest["onText"],
+  ): Promise<TurnEnd | undefined> {
     const { parts, turn } = this;
     const revoked = this.#revocation.signal;
     const model = modelAccess(
@@ -84,6 +95,7 @@ export class Attempt {
       return await runTurn({
         system: systemPrompt(brief.persona, actor.audience),
         notes: brief.notes,
+        onText,
         cacheKey: parts.id,
         model,
         actions: inReach(ACTIONS, actor).filter(({ tool }) => tool),
@@ -116,7 +128,7 @@ export class Attempt {
     let latestStep: Located | undefined;
     return {
       id: `${id}.${turn.id}`,
-      history: forModel(window),
+      history: this.parts.turns.context?.map((it) => [entryOf(it)]) ?? forModel(window),
       entries() {
         const located = transcript.of(turn.id);
         latestStep = located.findLast(({ kind }) => kind === "step");

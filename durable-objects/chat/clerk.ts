@@ -1,5 +1,5 @@
 import { perform } from "../../core/action/perform.ts";
-import type { CommandEvent, NoticeEvent, ReminderEvent } from "../../core/delivery.ts";
+import type { CommandEvent, HumanEvent, NoticeEvent, ReminderEvent } from "../../core/delivery.ts";
 import { faultOf, log } from "../../core/log.ts";
 import type { Actor } from "../../core/policy/actor.ts";
 import { literal } from "../../core/reply/literal.ts";
@@ -8,6 +8,7 @@ import { HOUR, MINUTE, sleep } from "../../core/time/wait.ts";
 import type { Chore } from "../../features/chore.ts";
 import type { Waiting } from "./inbox.ts";
 import { ACTIONS, type Parts } from "./parts.ts";
+import { noteHuman } from "./stepping-in.ts";
 import { quoteOf } from "./turns.ts";
 
 const COMMANDS = new Map(
@@ -30,6 +31,7 @@ export class Clerk implements Chore {
     const [event] = this.parts.inbox.waiting("quick", 1);
     if (event?.kind === "notice") await this.#pass(event);
     if (event?.kind === "reminder") await this.#remind(event);
+    if (event?.kind === "human") await this.#relay(event);
     if (event?.kind === "command") await this.#obey(event);
   }
 
@@ -38,6 +40,17 @@ export class Clerk implements Chore {
     const { route } = await workspace.access.clear(id);
     if (route) outbox.say(route, text);
     inbox.finish(seq);
+  }
+
+  /** A person's own words go as they wrote them: unsigned and unmasked. */
+  async #relay(event: Waiting<HumanEvent>): Promise<void> {
+    const { workspace, id, outbox } = this.parts;
+    const { route } = await workspace.access.clear(id);
+    const { text, speaker } = event;
+    const human = { name: speaker.name, text };
+    if (route)
+      outbox.say({ ...route, signature: undefined, isMasked: false }, literal(text), {}, { human });
+    noteHuman(this.parts, event);
   }
 
   async #remind(reminder: Waiting<ReminderEvent>): Promise<void> {

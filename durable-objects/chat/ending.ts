@@ -1,7 +1,7 @@
 import type { Clearance } from "../../core/delivery.ts";
 import type { Actor } from "../../core/policy/actor.ts";
 import { apologyFor } from "../../core/reply/apology.ts";
-import { HOUR } from "../../core/time/wait.ts";
+import { DAY, HOUR } from "../../core/time/wait.ts";
 import { type Entry, journalOf, type Step } from "../../core/turn/entries.ts";
 import { type Failure, FAILURES } from "../../core/turn/failures.ts";
 import { finalReply, statements } from "../../core/turn/final-reply.ts";
@@ -43,8 +43,15 @@ export async function endTurn(
   store.atomically(() => {
     if (failure) reports.decision(key, failure.reason);
     // The budget tells the owner by itself.
-    if (failure && failure.reason !== "over-budget" && (job || !isOwnerAlone(actor))) {
-      reports.alert(failure.reason, `I could not answer {chat}. ${failure.cause}`, HOUR);
+    const cause = failure?.reason === "over-budget" ? undefined : failure;
+    if (cause && job) {
+      reports.alert(
+        `task/${job.id}`,
+        `Task ${job.id}, in the chat with {chat}, failed. ${cause.cause}`,
+        7 * DAY,
+      );
+    } else if (cause && !isOwnerAlone(actor)) {
+      reports.alert(cause.reason, `I could not answer {chat}. ${cause.cause}`, HOUR);
     }
     const purpose = job && !failure ? { job } : undefined;
     const isSaid = job

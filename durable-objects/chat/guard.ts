@@ -29,12 +29,16 @@ export class Guard {
     this.store.kv.put("guard", { ...this.#state, repliedAt: Date.now() });
   }
 
+  clear(): void {
+    this.store.kv.delete("guard");
+  }
+
   /** False if the event must go unanswered. */
   allows(event: MessageEvent | CommandEvent): boolean {
     const { speaker } = event;
     const now = Date.now();
     if (event.kind === "command" && speaker.role && hasRole(speaker.role, "admin")) {
-      this.store.kv.delete("guard");
+      this.clear();
       return true;
     }
     const { paused = {}, ...watch } = this.#state;
@@ -59,7 +63,7 @@ export class Guard {
     this.store.kv.put("guard", { ...CALM, paused: Object.fromEntries(stillPaused) });
     const news =
       "I have stopped answering in the chat with {chat} for an hour, because something there " +
-      "replies to me like a bot. Any command of yours in that chat lifts the pause.";
+      "replies to me like a bot. To lift the pause, send /resume and its name.";
     this.reports.alert(`loop/${this.chat}`, news, DAY);
     return false;
   }

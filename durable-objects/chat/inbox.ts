@@ -1,5 +1,5 @@
 import type {
-  ChatEvent,
+  HumanEvent,
   CommandEvent,
   MessageEvent,
   NoticeEvent,
@@ -11,7 +11,8 @@ import type { Store } from "../../features/store.ts";
 /** Messages wait for a turn. The other lanes are handled beside it. */
 interface Lanes {
   turn: MessageEvent;
-  quick: CommandEvent | NoticeEvent | ReminderEvent;
+  quick: CommandEvent | NoticeEvent | ReminderEvent | HumanEvent;
+  held: MessageEvent | CommandEvent;
   verdict: VerdictEvent;
 }
 
@@ -20,6 +21,7 @@ const LANES = {
   command: "quick",
   notice: "quick",
   reminder: "quick",
+  human: "quick",
   verdict: "verdict",
 } satisfies Record<string, keyof Lanes>;
 
@@ -35,9 +37,14 @@ export class Inbox {
     return this.store.one<{ seq: number }>(query, key)?.seq;
   }
 
-  queue(seq: number, event: Exclude<ChatEvent, { kind: "revision" }>): void {
+  queue(seq: number, event: Lanes[keyof Lanes]): void {
     const query = "UPDATE inbox SET lane = ?, event = ? WHERE seq = ?";
-    this.store.run(query, LANES[event.kind], JSON.stringify(event), seq);
+    this.store.run(
+      query,
+      "isHeld" in event && event.isHeld ? "held" : LANES[event.kind],
+      JSON.stringify(event),
+      seq,
+    );
   }
 
   finish(seq: number): void {

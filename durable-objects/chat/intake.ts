@@ -1,29 +1,43 @@
-import { TERMINAL } from "../../channels/terminal/index.ts";
 import type { ChatEvent, CommandEvent, MessageEvent, RevisionEvent } from "../../core/delivery.ts";
 import { HOUR, MINUTE, SECOND } from "../../core/time/wait.ts";
 import { assentIn } from "../../core/policy/assent.ts";
-import { hasChanged } from "../../core/turn/entries.ts";
 import type { Parts } from "./parts.ts";
+import { release, steer, stepIn } from "./stepping-in.ts";
 
 /** Far more than any backlog or burst of forwarded messages. */
 const MAX_WAITING = 1000;
+const MAX_HELD = 20;
 
 const DELETED = "(deleted by its sender)";
 
 /** Stores events once each. It waits for nothing, so all of it is one durable write. */
 export function takeIn(parts: Parts, events: ChatEvent[]): void {
-  const { inbox, turns, outbox } = parts;
+  const { inbox, turns } = parts;
   for (const event of events) {
+    // Whatever a person wrote as a stranger comes before what they write once admitted.
+    if (isFromPerson(event) && !event.isHeld && event.speaker.role)
+      release(parts, { isAllowed: true });
     const seq = inbox.register(event.key);
     if (seq === undefined) continue;
     if (event.kind === "revision") revise(parts, seq, event);
-    else if (!isFromPerson(event)) inbox.queue(seq, event);
-    else {
-      outbox.hurry();
-      queueSpoken(parts, seq, asAnswer(parts, event));
-    }
+    else if (event.kind === "human") stepIn(parts, seq, event);
+    else if (event.kind === "steer") steer(parts, event);
+    else if (event.kind === "release") release(parts, event);
+    else if (isFromPerson(event)) hear(parts, seq, event);
+    else inbox.queue(seq, event);
   }
   turns.absorb();
+}
+
+function hear(parts: Parts, seq: number, event: MessageEvent | CommandEvent): void {
+  const { inbox, outbox, chronicle } = parts;
+  if (event.isHeld && inbox.size >= MAX_HELD) return;
+  const { at, ref, speaker } = event;
+  const text = event.kind === "message" ? event.text : `/${event.name} ${event.rest}`.trim();
+  chronicle.add({ from: "person", text, at, ref, name: speaker.name, person: speaker.id });
+  if (event.isHeld) return inbox.queue(seq, event);
+  outbox.hurry();
+  queueSpoken(parts, seq, asAnswer(parts, event));
 }
 
 function isFromPerson(event: ChatEvent): event is MessageEvent | CommandEvent {
@@ -70,8 +84,9 @@ function queueSpoken(parts: Parts, seq: number, event: MessageEvent | CommandEve
     if (notice !== undefined) inbox.queue(notice, { kind: "notice", key, text });
     return;
   }
-  // Only a program of the person's own can be at the other end of the terminal.
-  if (event.channel === TERMINAL || guard.allows(event)) return inbox.queue(seq, event);
+  // Only a program of the person's own can be at the other end of a built-in channel.
+  if (!parts.channels.of(event.channel).linking || guard.allows(event))
+    return inbox.queue(seq, event);
   reports.decision(key, "loop", speaker.address);
   if (event.kind === "message") inbox.queue(seq, { ...event, wantsAnswer: false });
 }
@@ -82,6 +97,8 @@ function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
   const { target, text, ...spoken } = revision;
   // In a private chat there is one sender, even if they were once known as two people.
   const author = spoken.isInGroup ? spoken.speaker.id : undefined;
+  parts.chronicle.revise(target, author, text ?? DELETED);
+  turns.requote(target, text);
   const versions = transcript.withRef(target, author);
   for (const version of versions) {
     const { entry } = version;
@@ -93,8 +110,8 @@ function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
     );
   }
 
-  const waiting = inbox
-    .waiting("turn")
+  const waiting = [...inbox.waiting("turn"), ...inbox.waiting("held")]
+    .filter((event) => event.kind === "message")
     .find(({ ref, speaker }) => ref === target && (!author || speaker.id === author));
   if (waiting) {
     if (text === undefined) return inbox.finish(waiting.seq);
@@ -104,20 +121,14 @@ function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
 
   const latest = versions.at(-1);
   if (latest && turns.reconsider(latest, text === undefined)) return;
-  if (text === undefined || text === latest?.entry.text || !spoken.wantsAnswer) return;
+  if (text === undefined || text === latest?.entry.text || !spoken.wantsAnswer || spoken.isHeld)
+    return;
   const isOutside = latest?.entry.role === "user" && latest.entry.isOutside;
   const message: MessageEvent = { ...spoken, kind: "message", ref: target, text, isOutside };
   // An edit that addresses the assistant for the first time is simply a question.
   if (latest?.kind !== "said") return queueSpoken(parts, seq, message);
 
-  const wasActedOn = versions.some(({ turn }) =>
-    hasChanged(transcript.of(turn).map((it) => it.entry)),
-  );
   const isLatest = latest.turn === transcript.lastAsked()?.turn;
-  if (!wasActedOn && !isLatest) return;
-  const note = wasActedOn
-    ? `an edit of ${JSON.stringify(latest.entry.text.slice(0, 500))}, which you already acted on: ` +
-      "offer to amend that, and do nothing yet"
-    : "an edit of their message that you already answered";
-  queueSpoken(parts, seq, { ...message, note, amends: wasActedOn });
+  if (!isLatest && !transcript.wasActedOn(target)) return;
+  queueSpoken(parts, seq, { ...message, was: latest.entry.text.slice(0, 500).toWellFormed() });
 }

@@ -4,6 +4,8 @@ import { within } from "../../core/time/wait.ts";
 import type { Env } from "../env.ts";
 import { Answerer } from "./answerer.ts";
 import { Clerk } from "./clerk.ts";
+import type { PageQuery } from "../../core/page.ts";
+import type { Messages } from "../../features/chats/actions.ts";
 import type { Archive } from "../../features/search/actions.ts";
 import { Deputy } from "./deputy.ts";
 import { Shredder } from "./shredder.ts";
@@ -18,6 +20,8 @@ export interface Feed {
   cursor: number;
   /** Whether more replies are on their way. */
   busy: boolean;
+  /** Whether the whole wait passed with nothing to show. */
+  hasWaited: boolean;
 }
 
 /** One conversation: inbox, then turn, then outbox. */
@@ -42,11 +46,17 @@ export class ChatObject extends DurableObject<Env> {
   }
 
   /** When this resolves, the events and an alarm to see them through are on disk. */
-  accept({ events, keepDays }: Delivery): void {
+  accept({ events, keepDays, isWatched }: Delivery): void {
     const parts = this.#parts;
+    parts.watchers.isWatched = isWatched;
     this.#shredder.keepFor(keepDays);
     parts.store.atomically(() => takeIn(parts, events));
     parts.scheduler.wake();
+  }
+
+  messages(page: PageQuery): Messages {
+    this.#parts.watchers.isWatched = true;
+    return { ...this.#parts.chronicle.page(page), busy: this.#isBusy() };
   }
 
   get archive(): Archive {
@@ -70,7 +80,7 @@ export class ChatObject extends DurableObject<Env> {
       if (items.length > 0 || (wasBusy && !busy) || Date.now() >= deadline) {
         const cursor = items.at(-1)?.seq ?? from;
         if (items.length > 0 && cursor > shown) store.kv.put("shown", cursor);
-        return { items, cursor, busy };
+        return { items, cursor, busy, hasWaited: Date.now() >= deadline };
       }
       wasBusy = busy;
       await within(deadline - Date.now(), scheduler.changed);
@@ -79,6 +89,11 @@ export class ChatObject extends DurableObject<Env> {
 
   #isBusy(): boolean {
     const { inbox, turns, outbox } = this.#parts;
-    return inbox.size > 0 || turns.hasWork || outbox.due() !== undefined;
+    return (
+      inbox.head("quick") !== undefined ||
+      inbox.head("verdict") !== undefined ||
+      turns.hasWork ||
+      outbox.due() !== undefined
+    );
   }
 }

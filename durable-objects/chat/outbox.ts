@@ -8,6 +8,9 @@ import type { SendResult } from "../../core/wire/host.ts";
 import type { Chore } from "../../features/chore.ts";
 import type { ChatState } from "../../features/conversation/actions.ts";
 import type { Store } from "../../features/store.ts";
+import { literal } from "../../core/reply/literal.ts";
+import { scrubSecrets } from "../../core/reply/scrub.ts";
+import type { Chronicle } from "./chronicle.ts";
 import type { Reports } from "./reports.ts";
 
 /** A reply that has not gone by then would only confuse. */
@@ -20,7 +23,7 @@ const ROUTE_GOOD_MS = 2 * SECOND;
 
 const LATE_AFTER_MS = 2 * MINUTE;
 
-type State = "queued" | "sent" | "failed" | "unknown";
+type State = "queued" | "sent" | "failed" | "unknown" | "withdrawn";
 
 /** What a message is for, where that matters after it is queued. */
 export interface Purpose {
@@ -30,6 +33,8 @@ export interface Purpose {
   ifLate?: string;
   /** The code of the request for approval that it is, or is part of. */
   approval?: string;
+  /** The person who wrote it in the assistant's place, and their words. */
+  human?: { name: string; text: string };
 }
 
 interface Row {
@@ -52,6 +57,7 @@ interface Parts {
   store: Store;
   channels: Channels;
   reports: Reports;
+  chronicle: Chronicle;
   currentRoute(): Promise<Route | undefined>;
 }
 
@@ -66,14 +72,30 @@ export class Outbox implements Chore {
     const { store, channels } = this.parts;
     const now = Date.now();
     const messages = compose(channels.of(route.channel), route, markdown, trimmings);
+    let last: number | undefined;
     for (const message of messages) {
       const query = `INSERT INTO outbox (message, state, at, due, purpose) VALUES (?1, 'queued', ?2, ?2, ?3)
         RETURNING seq`;
-      const own = message === messages.at(-1) ? purpose : purpose && { approval: purpose.approval };
+      const own =
+        message === messages.at(-1)
+          ? purpose
+          : purpose && {
+              approval: purpose.approval,
+              human: purpose.human && { ...purpose.human, text: "" },
+            };
       const { seq = 0 } =
         store.one<Row>(query, JSON.stringify(message), now, JSON.stringify(own)) ?? {};
+      last = seq;
       if (seq % 100 === 0) this.dropFinishedBefore(now - KEPT_MS);
     }
+    // The reader of a masked group is shown what was sent there.
+    const text = route.isMasked
+      ? literal(messages.map(({ plain }) => plain).join("\n"))
+      : scrubSecrets(markdown, route.secrets);
+    const author = purpose?.human
+      ? { from: "human" as const, ...purpose.human }
+      : { from: "assistant" as const, text };
+    if (last !== undefined) this.parts.chronicle.add({ ...author, outbox: last });
     this.#confirmed = { route, until: now + ROUTE_GOOD_MS };
     return messages.length > 0;
   }
@@ -107,6 +129,19 @@ export class Outbox implements Chore {
     const old = "due IS NULL AND at < ?";
     store.run(`DELETE FROM outbox WHERE ${old} AND seq < (SELECT max(seq) FROM outbox)`, cutoff);
     store.run(`UPDATE outbox SET message = '{}', purpose = NULL WHERE ${old}`, cutoff);
+  }
+
+  /** Cancels the assistant's replies that have not left. Reminders and requests still go. */
+  withdrawReplies(): void {
+    const unsent =
+      "SELECT seq FROM outbox WHERE due IS NOT NULL AND state = 'queued' AND purpose IS NULL";
+    this.parts.store.run(
+      `DELETE FROM chronicle WHERE outbox IN (${unsent}) AND seq > (SELECT max(seq) - 2000 FROM chronicle)`,
+    );
+    this.parts.store.run(
+      `UPDATE outbox SET state = 'withdrawn', due = NULL WHERE seq IN (${unsent})`,
+    );
+    this.#confirmed = undefined;
   }
 
   sentAfter(seq: number): SentMessage[] {

@@ -15,6 +15,8 @@ import type { Env } from "../env.ts";
 import { Scheduler } from "../scheduler.ts";
 import { type WorkspaceServices, workspaceServices } from "../services.ts";
 import { chatAt, nameOf, workspaceAt, type WorkspaceStub } from "../stubs.ts";
+import { Chronicle } from "./chronicle.ts";
+import { Watchers } from "./watchers.ts";
 import { Guard } from "./guard.ts";
 import { History } from "./history.ts";
 import { Inbox, type Waiting } from "./inbox.ts";
@@ -25,7 +27,7 @@ import { Turns } from "./turns.ts";
 
 /** What an action can use in a chat. */
 export interface ChatServices extends WorkspaceServices {
-  conversation: Conversation;
+  conversation: Conversation & { question(): string };
   actions: Action<never>[];
   archive: Archive;
   archiveOf(chat: string): Remote<Archive>;
@@ -46,6 +48,8 @@ export class Parts {
   readonly reports: Reports;
   readonly guard: Guard;
   readonly outbox: Outbox;
+  readonly chronicle: Chronicle;
+  readonly watchers: Watchers;
   readonly #workspaceId: string;
 
   constructor(
@@ -66,7 +70,10 @@ export class Parts {
     this.turns = new Turns(store, this.inbox, this.transcript, (job) => this.reports.job(job));
     this.reports = new Reports(store, (reports) => this.workspace.desk.report(id, reports));
     this.guard = new Guard(store, this.reports, id);
+    this.chronicle = new Chronicle(store);
+    this.watchers = new Watchers(store, id, () => this.workspace);
     this.outbox = new Outbox({
+      chronicle: this.chronicle,
       store,
       channels: this.channels,
       reports: this.reports,
@@ -129,6 +136,7 @@ export class Parts {
       conversation: {
         reset: () => transcript.startOver(seq),
         stop: (actor) => turns.stop(actor, seq),
+        question: () => turns.question(),
         retry: (actor) => turns.retry(actor),
         undo(actor) {
           const undone = turns.undo(actor);

@@ -18,7 +18,11 @@ export class Shredder implements Chore {
     const { store, transcript, outbox } = this.parts;
     const days = store.kv.get<number | null>("keepDays");
     if (!days) return undefined;
-    const oldest = earliest([transcript.oldest(1)[0]?.heard, outbox.oldestFinished()]);
+    const oldest = earliest([
+      transcript.oldest(1)[0]?.heard,
+      outbox.oldestFinished(),
+      this.parts.chronicle.oldest(),
+    ]);
     return oldest === undefined ? undefined : oldest + days * DAY + HOUR;
   }
 
@@ -31,5 +35,6 @@ export class Shredder implements Chore {
       if (heard >= (history.summary?.heard ?? 0)) history.noteRevised(turn);
     }
     outbox.dropFinishedBefore(cutoff);
+    this.parts.chronicle.dropBefore(cutoff);
   }
 }

@@ -1,7 +1,7 @@
 import type { MessageEvent } from "../../core/delivery.ts";
 import { MINUTE } from "../../core/time/wait.ts";
 import { stampOf } from "../../core/time/zone.ts";
-import type { Entry, Said, Step } from "../../core/turn/entries.ts";
+import { type Entry, hasChanged, type Said, type Step } from "../../core/turn/entries.ts";
 import type { SearchIndex } from "../../features/search/search-index.ts";
 import type { Store } from "../../features/store.ts";
 
@@ -43,7 +43,7 @@ export class Transcript {
   ) {}
 
   addMessage(turn: number, message: MessageEvent): void {
-    const { text, quote, quotes, isOutside, amends, speaker, at, heard, isInGroup } = message;
+    const { text, quote, quotes, isOutside, was, speaker, at, heard, isInGroup } = message;
     const stamp = stampOf(at, speaker.timezone);
     const isLate = Date.now() - at > LATE_AFTER_MS;
     const late = isLate && `it reached you late, at ${stampOf(Date.now(), speaker.timezone)}`;
@@ -51,6 +51,11 @@ export class Transcript {
     const quotesOutside =
       quotes !== undefined &&
       this.withRef(quotes).some(({ entry }) => "label" in entry && entry.isOutside);
+    // Judged only now, since the turn that it corrects may have acted while it waited.
+    const amends = was !== undefined && this.wasActedOn(message.ref ?? "");
+    const edit = amends
+      ? `an edit of ${JSON.stringify(was)}, which you already acted on: offer to amend that, and do nothing yet`
+      : was !== undefined && "an edit of their message that you already answered";
     const said: Said = {
       role: "user",
       text,
@@ -58,10 +63,10 @@ export class Transcript {
         ? `${stamp}; ${speaker.address ? "from" : "for"} ${JSON.stringify(speaker.name)}`
         : stamp,
       name: speaker.address ? speaker.name : undefined,
-      note: [message.note, late].filter(Boolean).join("; ") || undefined,
+      note: [message.note, edit, late].filter(Boolean).join("; ") || undefined,
       quote: quote && quotesOutside ? { ...quote, isOutside: true } : quote,
       isOutside: isOutside || undefined,
-      amends,
+      amends: amends || undefined,
     };
     const kind = message.wantsAnswer ? "said" : "aside";
     this.#insert(
@@ -126,6 +131,12 @@ export class Transcript {
       person,
     );
     return rows.map(locate);
+  }
+
+  wasActedOn(ref: string): boolean {
+    return this.withRef(ref).some(({ turn }) =>
+      hasChanged(this.of(turn).map(({ entry }) => entry)),
+    );
   }
 
   oldest(limit: number): Pick<Row, "seq" | "turn" | "heard">[] {

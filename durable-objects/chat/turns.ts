@@ -1,4 +1,4 @@
-import type { Quote } from "../../core/channel.ts";
+import type { Earlier, Quote } from "../../core/channel.ts";
 import type { JobRun, MessageEvent } from "../../core/delivery.ts";
 import { type Actor, admins } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
@@ -12,6 +12,9 @@ const MAX_RESTARTS = 3;
 /** A long backlog is one turn, unless it would fill a model's context. */
 const MAX_TURN_CHARACTERS = 100_000;
 const MAX_TURN_MESSAGES = 500;
+
+const CALLED_OFF = "they then sent /stop, so do not act on it";
+const LEFT = "left for a person to answer, so do not act on it";
 
 /** The turn in progress. It is stored, so that it outlives the object. */
 export interface OpenTurn extends TurnKey {
@@ -66,6 +69,7 @@ export class Turns {
 
   close(): void {
     this.store.kv.delete("turn");
+    this.store.kv.delete("context");
   }
 
   /** Moves waiting messages to the transcript, up to and including the next turn's. */
@@ -78,6 +82,7 @@ export class Turns {
       }
       const { seq: id, agent, speaker, heard, at, job } = message;
       const turn = { id, agent, heard, at, job, speaker: speaker.id, restarts: 0, attempts: 0 };
+      if (message.context) this.store.kv.put("context", message.context);
       this.#extend(turn, job ? [message] : this.#continuing(turn, waiting.slice(index), 0));
       return this.open;
     }
@@ -112,18 +117,55 @@ export class Turns {
     return true;
   }
 
+  /** The reply must not show again what its sender has changed or taken back. */
+  requote(ref: string, text: string | undefined): void {
+    const turn = this.open;
+    if (turn?.quote?.ref !== ref) return;
+    this.save({
+      ...turn,
+      quote: text === undefined ? undefined : { ...turn.quote, text: excerpt(text) },
+    });
+  }
+
   /** Stops the actor's turn, and leaves unanswered what they sent before inbox event `seq`. */
   stop(actor: Actor, seq: number): boolean {
-    const mayStop = (speaker: string): boolean => isOwnedBy(actor, speaker);
+    return this.#stop((speaker) => isOwnedBy(actor, speaker), seq, CALLED_OFF);
+  }
+
+  /** Leaves unanswered all that people are waiting on. Scheduled tasks were asked for, and go on. */
+  hush(): void {
+    this.#stop(() => true, Infinity, LEFT, this.open?.job !== undefined);
+  }
+
+  /** What the open turn's speaker wrote themselves. */
+  question(): string {
+    const entries = this.transcript.of(this.open?.id ?? 0).filter(({ kind }) => kind === "said");
+    return entries
+      .flatMap(({ entry }) => (entry.role === "user" && !entry.isOutside ? entry.text : []))
+      .join("\n");
+  }
+
+  /** The conversation that came with the open turn's message, if it brought its own. */
+  get context(): Earlier[] | undefined {
+    return this.store.kv.get("context");
+  }
+
+  #stop(
+    mayStop: (speaker: string) => boolean,
+    seq: number,
+    note: string,
+    sparesOpen = false,
+  ): boolean {
     const waiting = this.inbox
       .waiting("turn")
       .filter((it) => it.seq < seq && it.wantsAnswer && !it.job && mayStop(it.speaker.id));
     for (const message of waiting)
-      this.inbox.queue(message.seq, { ...message, wantsAnswer: false });
+      this.inbox.queue(message.seq, { ...message, note, wantsAnswer: false });
 
     const turn = this.open;
-    if (!turn || !mayStop(turn.speaker)) return waiting.length > 0;
+    if (!turn || sparesOpen || !mayStop(turn.speaker)) return waiting.length > 0;
     this.#attempt.abort();
+    this.#annotate(turn.id, note);
     if (turn.job) this.onJobStopped(turn.job);
     this.close();
     return true;
@@ -139,6 +181,7 @@ export class Turns {
     if (answer?.entry.role === "assistant" && answer.entry.calls.length === 0) {
       this.transcript.remove(answer.seq);
     }
+    this.#annotate(asked.turn, undefined);
     this.transcript.reopen(asked);
     const { turn: id, agent, heard } = asked;
     this.save({
@@ -157,6 +200,16 @@ export class Turns {
     const exchange = this.transcript.of(turn);
     for (const { seq, kind } of exchange) if (kind !== "aside") this.transcript.remove(seq);
     return { turn, hasChanged: hasChanged(exchange.map(({ entry }) => entry)) };
+  }
+
+  /** Marks a turn's messages as not to be acted on, or takes that mark away. */
+  #annotate(turn: number, note: string | undefined): void {
+    for (const located of this.transcript.of(turn)) {
+      const { entry, kind } = located;
+      if (kind !== "said" || entry.role !== "user") continue;
+      if (note ?? [CALLED_OFF, LEFT].includes(entry.note ?? ""))
+        this.transcript.replace(located, { ...entry, note });
+    }
   }
 
   #lastOf(actor: Actor, verb: string): Located {
@@ -225,10 +278,13 @@ export function quoteOf(
   event: Pick<MessageEvent, "isInGroup" | "ref" | "speaker" | "text">,
 ): Quote | undefined {
   const { isInGroup, ref, speaker, text } = event;
-  const excerpt = text.slice(0, 300).toWellFormed();
   return isInGroup && ref && speaker.address
-    ? { ref, sender: speaker.address, text: excerpt }
+    ? { ref, sender: speaker.address, text: excerpt(text) }
     : undefined;
+}
+
+function excerpt(text: string): string {
+  return text.slice(0, 300).toWellFormed();
 }
 
 function isOwnedBy(actor: Actor, speaker: string | null): boolean {

@@ -2,7 +2,9 @@ import { DurableObject } from "cloudflare:workers";
 import type { Inbound } from "../../core/channel.ts";
 import type { StartRequest, StartResponse } from "../../core/wire/operator.ts";
 import type { Env } from "../env.ts";
-import { type Admitted, admitAll } from "./admit.ts";
+import type { Admitted } from "../../core/delivery.ts";
+import type { Watcher } from "../../features/live/live.ts";
+import { admitAll } from "./admit.ts";
 import { ChatDesk } from "./chat-desk.ts";
 import { Parts } from "./parts.ts";
 import { start } from "./start.ts";
@@ -32,6 +34,14 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.scheduler.nudge();
   }
 
+  /** A socket can be handed over only by `fetch`. The Worker has authenticated its `Watcher`. */
+  override fetch({ headers }: Request): Response {
+    return this.#parts.live.accept(JSON.parse(headers.get("watcher") ?? "") as Watcher);
+  }
+
+  /** The page has nothing to say but "ping", which the runtime answers. */
+  override webSocketMessage(): void {}
+
   override alarm(): Promise<void> {
     return this.#parts.scheduler.alarm();
   }
@@ -58,6 +68,18 @@ export class WorkspaceObject extends DurableObject<Env> {
 
   get budget(): Parts["budget"] {
     return this.#parts.budget;
+  }
+
+  get chats(): Parts["chats"] {
+    return this.#parts.chats;
+  }
+
+  get days(): Parts["days"] {
+    return this.#parts.days;
+  }
+
+  get live(): Parts["live"] {
+    return this.#parts.live;
   }
 
   get connections(): Parts["connections"] {

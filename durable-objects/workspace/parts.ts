@@ -8,6 +8,10 @@ import { Jobs } from "../../features/jobs/jobs.ts";
 import { Timekeeper } from "../../features/jobs/timekeeper.ts";
 import { Lists } from "../../features/lists/lists.ts";
 import { Memory } from "../../features/memory/memory.ts";
+import { Days } from "../../features/budget/days.ts";
+import { Chats } from "../../features/chats/chats.ts";
+import { Live } from "../../features/live/live.ts";
+import { Doorman } from "../../features/strangers/doorman.ts";
 import { Budget } from "../../features/budget/budget.ts";
 import { Access } from "../../features/chats/access.ts";
 import { Directory } from "../../features/chats/directory.ts";
@@ -50,6 +54,10 @@ export class Parts {
   readonly jobs: Jobs;
   readonly timekeeper: Timekeeper;
   readonly audit: Audit;
+  readonly chats: Chats;
+  readonly days: Days;
+  readonly doorman: Doorman;
+  readonly live: Live;
   readonly approvals: Approvals;
 
   constructor(
@@ -64,12 +72,20 @@ export class Parts {
     this.channels = Channels.for(config);
     this.settings = new Settings(id, store, config, {
       onChange: () => this.scheduler.wake(),
-      onReload: () => this.links.review(),
+      onReload: () => {
+        this.links.review();
+        this.doorman.review();
+      },
     });
-    this.people = new People(store);
+    this.people = new People(store, () => {
+      this.doorman.review();
+      this.scheduler.wake();
+    });
     this.directory = new Directory(store);
-    this.decisions = new Decisions(store);
-    this.links = new Links(store, this.settings, this.channels, config);
+    this.decisions = new Decisions(store, (connection, address) =>
+      this.access.titleAt(connection, address),
+    );
+    this.links = new Links(store, this.settings, this.channels, config, this.directory);
     this.alerts = new Alerts(this);
     this.connections = new Connections(this);
     this.access = new Access(this);
@@ -84,7 +100,11 @@ export class Parts {
     this.timekeeper = new Timekeeper(this);
     this.audit = new Audit(this);
     this.approvals = new Approvals(this);
-    const { settings, links, allowlist, alerts, timekeeper, approvals, audit } = this;
+    this.days = new Days(this);
+    this.chats = new Chats(this);
+    this.doorman = new Doorman(this);
+    this.live = new Live(state, store, (person, chat) => this.chats.mayRead(person, chat));
+    const { doorman, settings, links, allowlist, alerts, timekeeper, approvals, audit } = this;
     const retention = new Retention(this);
     this.scheduler.add({
       settings,
@@ -95,11 +115,16 @@ export class Parts {
       approvals,
       audit,
       retention,
+      doorman,
     });
   }
 
   deliveryOf(events: ChatEvent[]): Delivery {
-    return { events, keepDays: this.settings.current.workspace.keepDays };
+    return {
+      events,
+      keepDays: this.settings.current.workspace.keepDays,
+      isWatched: this.live.isWatched,
+    };
   }
 
   deliver(chat: string, events: ChatEvent[]): Promise<void> {

@@ -1,7 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Inbound, Party } from "../../core/channel.ts";
-import type { ChatEvent, Speaker } from "../../core/delivery.ts";
+import type { CommandEvent, MessageEvent, RevisionEvent, Speaker } from "../../core/delivery.ts";
 import { type Command, commandIn, Name, tidyName } from "../../core/policy/addressing.ts";
 import type { Said } from "../../core/turn/entries.ts";
 import type { Connection } from "../../features/connections/connections.ts";
@@ -16,7 +16,7 @@ const MAX_MENTIONS = 50;
 export class Reading {
   readonly isAddressed: boolean;
   readonly #text: string;
-  readonly #command: Command | undefined;
+  readonly command: Command | undefined;
 
   constructor(
     private readonly parts: Parts,
@@ -33,7 +33,7 @@ export class Reading {
     const command = !forwarded && isForUs ? commandIn(name.strippedFrom(this.#text)) : undefined;
     // In a group, a command that is not ours is probably another bot's.
     const isOurs = command && (chat.audience === "person" || COMMAND_NAMES.has(command.name));
-    this.#command = isOurs ? command : undefined;
+    this.command = isOurs ? command : undefined;
     this.isAddressed =
       chat.audience === "person" ||
       Boolean(isOurs) ||
@@ -47,7 +47,7 @@ export class Reading {
     agent: string,
     heard: number,
     wantsAnswer: boolean,
-  ): ChatEvent | undefined {
+  ): MessageEvent | CommandEvent | RevisionEvent | undefined {
     const { key, ref, at, body, chat, forwarded, quote, press } = this.inbound;
 
     const { channel } = this.connection;
@@ -61,14 +61,14 @@ export class Reading {
       channel,
       isInGroup: chat.audience === "group",
     };
-    if (this.#command && wantsAnswer) {
+    if (this.command && wantsAnswer) {
       const others = (this.inbound.mentions ?? []).filter((party) => !this.#isSelf(party));
       const mentioned = others.flatMap(({ addresses }) => addresses.slice(0, 1));
-      const command = { ...spoken, ...this.#command, kind: "command" as const, mentioned, press };
+      const command = { ...spoken, ...this.command, kind: "command" as const, mentioned, press };
       if (press) return command;
       // A command that is put right by an edit runs. One that is "edited" to the same does not.
       const message = body.kind === "edit" ? body.target : ref;
-      const words = JSON.stringify([spoken.isInGroup && speaker.id, this.#command]);
+      const words = JSON.stringify([spoken.isInGroup && speaker.id, this.command]);
       return {
         ...command,
         key: `command/${message}/${bytesToHex(sha256(utf8ToBytes(words))).slice(0, 16)}`,
@@ -83,6 +83,7 @@ export class Reading {
           quote: this.#quote(),
           quotes: quote?.ref,
           isShared: body.isShared,
+          context: body.context,
           isOutside: forwarded || !speaker.role,
           wantsAnswer,
         };

@@ -1,6 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { Channels } from "../../channels/index.ts";
 import { TERMINAL } from "../../channels/terminal/index.ts";
+import { WEB } from "../../channels/web/index.ts";
 import type { Route } from "../../core/channel.ts";
 import type { Clearance, Spoken } from "../../core/delivery.ts";
 import type { Actor, Person, Role } from "../../core/policy/actor.ts";
@@ -22,12 +23,10 @@ interface Parts {
   connections: Connections;
 }
 
-type Place = Pick<ChatRecord, "kind" | "address" | "allowed" | "parent">;
+type Place = Pick<ChatRecord, "kind" | "address" | "parent"> & Partial<ChatRecord>;
 
 /** Who is heard in a chat and how it is reached, by the settings as they are now. */
 export class Access extends RpcTarget {
-  #lastHeard = 0;
-
   constructor(private readonly parts: Parts) {
     super();
   }
@@ -64,12 +63,21 @@ export class Access extends RpcTarget {
   }
 
   situation(connection: Connection, chat: Place): Omit<Situation, "standing"> {
+    const levels = [chat, this.parts.directory.get(chat.parent)];
+    const isTakenOver = levels.some((it) => (it?.quiet_until ?? 0) > Date.now());
     const isLinkedAccount = chat.kind === "self" && connection.self?.includes(chat.address);
     return {
       rules: connection,
       audience: chat.kind === "group" ? "group" : "person",
       isSelfChat: Boolean(isLinkedAccount) && this.isOwnersAccount(connection),
-      isAllowedGroup: Boolean(chat.allowed || this.parts.directory.get(chat.parent)?.allowed),
+      isAllowedGroup: levels.some((it) => it?.allowed),
+      isListened: levels.some((it) => it?.mode === "listen"),
+      pause: levels.some((it) => it?.mode === "paused")
+        ? "paused"
+        : isTakenOver
+          ? "taken-over"
+          : undefined,
+      holdsStrangers: chat.kind === "person" && !this.isOwnersAccount(connection),
     };
   }
 
@@ -93,12 +101,6 @@ export class Access extends RpcTarget {
     return { id, name: name ?? "someone", role, timezone: zone };
   }
 
-  /** The time, but never the same twice. */
-  nextHeard(): number {
-    this.#lastHeard = Math.max(Date.now(), this.#lastHeard + 1);
-    return this.#lastHeard;
-  }
-
   /** The heading of an event that the workspace sends a chat on someone's behalf. */
   onBehalfOf(personId: string, chatId: string, key: string, at: number): Spoken | undefined {
     const { people, directory, channels } = this.parts;
@@ -108,7 +110,7 @@ export class Access extends RpcTarget {
     return {
       key,
       at,
-      heard: this.nextHeard(),
+      heard: directory.nextHeard(),
       speaker: { id, name, timezone },
       agent: this.agentOf(chat).id,
       channel: channels.of(chat.connection).name,
@@ -125,10 +127,12 @@ export class Access extends RpcTarget {
     return (quietHours && quietUntil(at, zone, quietHours)) ?? at;
   }
 
-  /** The actor's other private chats, whose transcripts they may search from this one. */
+  /** What else the actor may search from a private chat: their others, and for the owner those listened to. */
   otherChatsOf({ person, audience, chat }: Actor): string[] {
     const own = audience === "person" ? this.parts.directory.of(person.id) : [];
-    return own.map(({ id }) => id).filter((id) => id !== chat);
+    const listened =
+      audience === "person" && person.id === OWNER ? this.parts.directory.listened() : [];
+    return [...own, ...listened].map(({ id }) => id).filter((id) => id !== chat);
   }
 
   terminalOf(person: string): string {
@@ -136,7 +140,7 @@ export class Access extends RpcTarget {
       .id;
   }
 
-  /** Where someone will see a message: a chat of theirs that works now, or else the terminal. */
+  /** Where someone will see a message: a chat of theirs that works now, or else the dashboard or terminal. */
   homeOf(person: string): string {
     const { directory, connections } = this.parts;
     const isOpen = ({ id }: ChatRecord): boolean => this.clear(id).route !== undefined;
@@ -150,15 +154,40 @@ export class Access extends RpcTarget {
       const chat = used ?? unused.find(isOpen);
       if (chat) return chat.id;
     }
-    return this.terminalOf(person);
+    const onScreen = directory
+      .of(person)
+      .filter(({ connection }) => connection === WEB || connection === TERMINAL);
+    return (
+      onScreen.toSorted((one, other) => other.active_at - one.active_at)[0]?.id ??
+      this.terminalOf(person)
+    );
   }
 
   /** For its own people: "on Telegram", or "in the group Family". */
   placeOf(chatId: string): string {
     const chat = this.parts.directory.get(chatId);
-    if (!chat || chat.connection === TERMINAL) return "in the terminal";
+    if (!chat) return "in another chat";
+    const { linking, title } = this.parts.channels.of(chat.connection);
+    if (!linking) return `in ${title}`;
     if (chat.kind === "group") return `in the group ${chat.title ?? ""}`.trim();
-    return `on ${this.parts.channels.of(chat.connection).title}`;
+    return `on ${title}`;
+  }
+
+  titleAt(connection: string, address: string): string | undefined {
+    const chat = this.parts.directory.find(connection, [address]);
+    return chat ? this.titleOf(chat) : this.parts.channels.of(connection).linking?.display(address);
+  }
+
+  /** What a list calls it. */
+  titleOf({ kind, title, person, address, connection }: ChatRecord): string {
+    if (kind === "self") return "Your own chat";
+    const name = title ?? (person && this.parts.people.get(person)?.name);
+    const { name: channel, linking } = this.parts.channels.of(connection);
+    const addresses = person
+      ? this.parts.people.addressesOf(person).filter((it) => it.channel === channel)
+      : [];
+    const shown = addresses.map((it) => linking?.display(it.address)).find(Boolean);
+    return name ?? shown ?? (person === OWNER ? "The owner" : linking ? address : "Someone");
   }
 
   /** For the owner: "Ann (+1 202 555 0142) on WhatsApp". */
@@ -191,6 +220,7 @@ export class Access extends RpcTarget {
   }
 
   #isOpen(chat: ChatRecord, situation: Omit<Situation, "standing">): boolean {
+    if (situation.isListened) return false;
     if (chat.kind === "self") return situation.isSelfChat;
     if (chat.kind === "group") return !chatRefusal(situation);
     const { people } = this.parts;
@@ -216,6 +246,8 @@ export class Access extends RpcTarget {
       credential: settings.secretOf(connection.id),
       relay: connection.relay,
       signature: this.isOwnersAccount(connection) ? this.agentOf(chat).name : undefined,
+      isMasked:
+        audience === "group" && Boolean((this.parts.directory.get(chat.parent) ?? chat).masks),
       secrets: settings.secrets,
     };
   }

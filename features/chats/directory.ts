@@ -1,4 +1,5 @@
 import { newId } from "../../core/ids.ts";
+import { holdsAny, spellingsOf } from "../name-search.ts";
 import type { Store } from "../store.ts";
 
 export interface ChatRecord {
@@ -17,7 +18,25 @@ export interface ChatRecord {
   /** Its binding. Null means its parent's, or else the personal assistant. */
   agent: string | null;
   allowed: number;
+  masks: number;
+  mode: "serve" | "listen" | "paused";
+  /** Until when a person has taken it over. */
+  quiet_until: number;
+  /** The one person who may read it from outside. Null lets the admins. */
+  reader: string | null;
+  /** When it was last heard from. No two chats have the same. */
+  active_at: number;
+  /** Since when a stranger's messages wait in it, and when the owner first heard of them. */
+  held_at: number | null;
+  announced_at: number | null;
 }
+
+type Changes = Partial<
+  Pick<ChatRecord, "mode" | "quiet_until" | "reader" | "active_at" | "held_at" | "announced_at"> & {
+    allowed: boolean;
+    masks: boolean;
+  }
+>;
 
 export type NewChat = Pick<ChatRecord, "connection" | "kind"> &
   Partial<Pick<ChatRecord, "person" | "parent" | "title">>;
@@ -31,7 +50,15 @@ interface Alias {
 
 /** Which chat each address belongs to. */
 export class Directory {
+  #lastHeard = 0;
+
   constructor(private readonly store: Store) {}
+
+  /** The time, but never the same twice. */
+  nextHeard(): number {
+    this.#lastHeard = Math.max(Date.now(), this.#lastHeard + 1);
+    return this.#lastHeard;
+  }
 
   get(id: string | null | undefined): ChatRecord | undefined {
     return id ? this.store.one("SELECT * FROM chats WHERE id = ?", id) : undefined;
@@ -50,12 +77,16 @@ export class Directory {
     const chats = [...new Set(aliases.map(({ chat }) => chat))].flatMap((id) => this.get(id) ?? []);
     const [oldest, ...newer] = chats.toSorted((one, other) => one.seq - other.seq);
     if (!oldest) return undefined;
-    if (aliases.every(({ movedAt }) => movedAt !== null && at <= movedAt)) {
-      return this.get(aliases[0]?.former);
-    }
+    // The event that proved the two chats one has both addresses and that very date.
+    const used = aliases.find(({ address }) => address === addresses[0]);
+    const lastFormer =
+      (used?.movedAt ?? -Infinity) - (aliases.some(({ movedAt }) => !movedAt) ? 1 : 0);
+    if (at <= lastFormer) return this.get(used?.former);
 
     if (aliases.length < addresses.length) this.#alias(connection, addresses, oldest.id);
-    for (const { id, allowed } of newer) {
+    for (const { id, allowed, mode, reader } of newer) {
+      if (mode !== "serve" && oldest.mode !== "listen")
+        this.update(oldest.id, { mode, reader: oldest.reader ?? reader });
       const move = "UPDATE aliases SET chat = ?, former = chat, moved_at = ? WHERE chat = ?";
       this.store.run(move, oldest.id, at, id);
       this.store.run("UPDATE chats SET allowed = max(allowed, ?) WHERE id = ?", allowed, oldest.id);
@@ -65,8 +96,8 @@ export class Directory {
 
   add(addresses: string[], { connection, kind, person, parent, title }: NewChat): ChatRecord {
     const chat = this.store.one<ChatRecord>(
-      `INSERT INTO chats (id, connection, kind, address, person, parent, title)
-       VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *`,
+      `INSERT INTO chats (id, connection, kind, address, person, parent, title, active_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING *`,
       newId(),
       connection,
       kind,
@@ -74,6 +105,7 @@ export class Directory {
       person,
       parent,
       title,
+      this.nextHeard(),
     ) as ChatRecord;
     this.#alias(connection, addresses, chat.id);
     return chat;
@@ -94,7 +126,54 @@ export class Directory {
 
   setAllowed(connection: string, address: string, isAllowed: boolean): void {
     const { id } = this.ensure([address], { connection, kind: "group" });
-    this.store.run("UPDATE chats SET allowed = ? WHERE id = ?", isAllowed, id);
+    this.update(id, { allowed: isAllowed });
+  }
+
+  /** Leaves alone what is undefined. */
+  update(id: string, changes: Changes): void {
+    const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+    if (given.length === 0) return;
+    const columns = given.map(([column]) => `${column} = ?`).join(", ");
+    this.store.run(
+      `UPDATE chats SET ${columns} WHERE id = ?`,
+      ...given.map(([, value]) => value),
+      id,
+    );
+  }
+
+  /** The most recently active first. The API's chats hold nothing to come back to, and are left out. */
+  recent({
+    person,
+    query,
+    before,
+    limit,
+  }: {
+    person?: string;
+    query?: string;
+    before?: number;
+    limit: number;
+  }): ChatRecord[] {
+    const isAny = person === undefined;
+    return this.store.all(
+      `SELECT chats.* FROM chats ${isAny ? "INDEXED BY chats_active" : ""} LEFT JOIN people ON people.id = person
+       WHERE ${isAny ? "?1 IS NULL" : "person = ?1"} AND active_at < ?2 AND connection <> 'api'
+         AND (?3 IS NULL OR ${holdsAny("coalesce(title, '') || ' ' || coalesce(name, '') || ' ' || address", "?3")})
+       ORDER BY active_at DESC LIMIT ?4`,
+      person,
+      before ?? Number.MAX_SAFE_INTEGER,
+      query && spellingsOf(query),
+      limit,
+    );
+  }
+
+  listened(): ChatRecord[] {
+    return this.store.all("SELECT * FROM chats WHERE mode = 'listen'");
+  }
+
+  listenedAddresses(connection: string): string[] {
+    const query = `SELECT aliases.address FROM chats JOIN aliases ON chat = id
+      WHERE mode = 'listen' AND chats.connection = ? ORDER BY 1`;
+    return this.store.all<{ address: string }>(query, connection).map(({ address }) => address);
   }
 
   /** A repeat of the event changes nothing. */

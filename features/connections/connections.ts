@@ -1,6 +1,5 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { Channels } from "../../channels/index.ts";
-import { TERMINAL } from "../../channels/terminal/index.ts";
 import { newId } from "../../core/ids.ts";
 import type { Rules } from "../../core/policy/admission.ts";
 import { Refusal } from "../../core/refusal.ts";
@@ -40,9 +39,7 @@ export interface ConnectionChanges extends Partial<Rules> {
   credential?: string;
 }
 
-const BUILT_IN: Connection = {
-  id: TERMINAL,
-  channel: TERMINAL,
+const BUILT_IN: Omit<Connection, "id" | "channel"> = {
   state: "connected",
   mode: "bot",
   dmPolicy: "allowlist",
@@ -77,13 +74,17 @@ export class Connections extends RpcTarget {
   }
 
   find(id: string): Connection | undefined {
-    if (id === TERMINAL) return BUILT_IN;
+    const isBuiltIn = this.parts.channels.all.some(({ name, linking }) => name === id && !linking);
+    return isBuiltIn ? { ...BUILT_IN, id, channel: id } : this.#linked(id);
+  }
+
+  #linked(id: string): Connection | undefined {
     const row = this.parts.settings.current.connections.find((it) => it.id === id);
     return row && this.#connection(row);
   }
 
   get(id: string): Connection {
-    const connection = id === TERMINAL ? undefined : this.find(id);
+    const connection = this.#linked(id);
     if (!connection) throw new Refusal("not_found", "There is no such connection.");
     return connection;
   }
@@ -175,7 +176,7 @@ export class Connections extends RpcTarget {
   /** Takes in the host's report, unless a later one is already here. */
   report(id: string, status: LinkStatus): void {
     const { links, channels } = this.parts;
-    const connection = id === TERMINAL ? undefined : this.find(id);
+    const connection = this.#linked(id);
     if (!connection) throw new Refusal("gone", "There is no such connection.");
     const link = links.get(id);
     if (link.status && status.seq <= link.status.seq) return;

@@ -2,6 +2,7 @@ import type { Channels } from "../../channels/index.ts";
 import type { Config } from "../../core/config.ts";
 import type { Assignment, LinkStatus } from "../../core/wire/host.ts";
 import { sha256 } from "../../core/wire/signing.ts";
+import type { Directory } from "../chats/directory.ts";
 import type { Chore } from "../chore.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store.ts";
@@ -32,6 +33,7 @@ export class Links implements Chore {
     private readonly settings: Settings,
     private readonly channels: Channels,
     private readonly config: Config,
+    private readonly directory: Directory,
   ) {
     const stored = [...store.kv.list<Link>({ prefix: PREFIX })];
     this.#links = new Map(stored.map(([key, link]) => [key.slice(PREFIX.length), link]));
@@ -98,6 +100,7 @@ export class Links implements Chore {
     return linking.link({
       mode: row.mode,
       credential: this.settings.secretOf(id),
+      listened: this.directory.listenedAddresses(id),
       pairingAddress: this.get(id).pairingAddress,
       webhook: origin ? { url: origin + path, secret } : undefined,
     });

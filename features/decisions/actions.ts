@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { actionsOn } from "../../core/action/action.ts";
 import { PageQuery } from "../../core/page.ts";
 import { adminsInPrivate } from "../../core/policy/actor.ts";
@@ -10,11 +11,13 @@ export const decisionActions = [
   action({
     name: "decisions_list",
     description: "List what became of the latest messages and why, newest first.",
-    input: PageQuery,
+    input: PageQuery.extend({
+      refused: z.stringbool().optional().describe("Leave out what was answered."),
+    }),
     allowed: adminsInPrivate,
     effect: () => "read",
     idempotent: true,
-    run: (page, { workspace }) => workspace.decisions.list(page),
+    run: ({ refused, ...page }, { workspace }) => workspace.decisions.list(page, refused),
     route: { method: "GET", path: "/api/decisions" },
   }),
 ];

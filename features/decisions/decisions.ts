@@ -16,12 +16,17 @@ export interface Decision {
 
 export interface DecisionView extends Decision {
   seq: number;
+  /** The chat's, if it is known. */
+  name?: string;
   explanation: string;
 }
 
 /** The latest verdicts, so that "why didn't it answer?" has an answer. */
 export class Decisions extends RpcTarget {
-  constructor(private readonly store: Store) {
+  constructor(
+    private readonly store: Store,
+    private readonly nameOf: (connection: string, address: string) => string | undefined,
+  ) {
     super();
   }
 
@@ -47,15 +52,20 @@ export class Decisions extends RpcTarget {
     return reason;
   }
 
-  list({ cursor, limit }: PageQuery): Page<DecisionView> {
+  list({ cursor, limit }: PageQuery, isRefusedOnly = false): Page<DecisionView> {
     const rows = this.store.all<Decision & { seq: number }>(
       `SELECT seq, at, connection, chat, sender, reason FROM decisions
-       WHERE seq < ? ORDER BY seq DESC LIMIT ?`,
+       WHERE seq < ? AND NOT (? AND reason = 'admitted') ORDER BY seq DESC LIMIT ?`,
       cursor ?? Number.MAX_SAFE_INTEGER,
+      isRefusedOnly,
       limit + 1,
     );
     return pageOf(
-      rows.map((row) => ({ ...row, explanation: REASONS[row.reason] })),
+      rows.map((row) => ({
+        ...row,
+        name: this.nameOf(row.connection, row.chat),
+        explanation: REASONS[row.reason],
+      })),
       limit,
     );
   }

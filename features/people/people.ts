@@ -32,7 +32,10 @@ const PRECEDENCE: Standing[] = ["stranger", ...ROLES.slice(0, -1), "blocked", "o
 
 /** The one place where addresses become people. */
 export class People {
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly onStandingChange: () => void,
+  ) {}
 
   /** Follows merges, so an id that was stored anywhere stays good. */
   get(id: string): PersonRecord | undefined {
@@ -79,6 +82,7 @@ export class People {
     const isDemotion = standing === "member" && person.standing === "admin";
     if (person.id === OWNER || isDemotion) return person;
     this.store.run("UPDATE people SET standing = ? WHERE id = ?", standing, person.id);
+    this.onStandingChange();
     return { ...person, standing };
   }
 
@@ -153,6 +157,7 @@ export class People {
     );
     this.store.run("UPDATE addresses SET person = ? WHERE person = ?", kept.id, gone.id);
     this.store.run("UPDATE people SET merged_into = ? WHERE id = ?", kept.id, gone.id);
+    this.onStandingChange();
     return this.get(kept.id) as PersonRecord;
   }
 }

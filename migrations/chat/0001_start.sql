@@ -40,3 +40,15 @@ CREATE TABLE outbox (
 CREATE INDEX outbox_waiting ON outbox (seq) WHERE due IS NOT NULL;
 
 CREATE TABLE reports (seq INTEGER PRIMARY KEY, report TEXT NOT NULL);
+
+CREATE TABLE chronicle (
+  seq INTEGER PRIMARY KEY,
+  at INTEGER NOT NULL,
+  stored INTEGER NOT NULL,
+  author TEXT NOT NULL,
+  name TEXT,
+  person TEXT,
+  ref TEXT,
+  outbox INTEGER,
+  text TEXT NOT NULL
+);

@@ -38,8 +38,18 @@ CREATE TABLE chats (
   parent TEXT,
   title TEXT,
   agent TEXT,
-  allowed INTEGER NOT NULL DEFAULT 0
+  allowed INTEGER NOT NULL DEFAULT 0,
+  masks INTEGER NOT NULL DEFAULT 1,
+  mode TEXT NOT NULL DEFAULT 'serve',
+  quiet_until INTEGER NOT NULL DEFAULT 0,
+  reader TEXT,
+  active_at INTEGER NOT NULL,
+  held_at INTEGER,
+  announced_at INTEGER
 );
+CREATE INDEX chats_active ON chats (active_at);
+CREATE INDEX chats_held ON chats (held_at) WHERE held_at IS NOT NULL;
+CREATE INDEX chats_listened ON chats (connection) WHERE mode = 'listen';
 CREATE INDEX chats_person ON chats (person);
 
 -- Events dated up to `moved_at` still go to `former`, which alone can recognise their repeats.
@@ -51,9 +61,11 @@ CREATE TABLE aliases (
   moved_at INTEGER,
   PRIMARY KEY (connection, address)
 ) WITHOUT ROWID;
+CREATE INDEX aliases_chat ON aliases (chat);
 
 CREATE TRIGGER merge_chats AFTER UPDATE OF merged_into ON people BEGIN
-  UPDATE chats SET person = new.merged_into WHERE person = new.id;
+  UPDATE chats SET person = new.merged_into, reader = iif(reader = new.id, new.merged_into, reader)
+  WHERE person = new.id;
 END;
 
 -- Only those who were seen to join are listed. The others were there from the start.

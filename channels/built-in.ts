@@ -1,0 +1,48 @@
+import * as z from "zod";
+import type { Channel, Inbound } from "../core/channel.ts";
+import { newId } from "../core/ids.ts";
+
+export const BuiltInMessage = z.strictObject({
+  id: z.string().min(1).max(128).describe("Chosen by the caller. A repeat is ignored."),
+  text: z.string().trim().min(1).max(65_536),
+});
+
+const Authenticated = BuiltInMessage.extend({
+  person: z.string(),
+  /** Where one person has several chats on the channel. */
+  address: z.string().optional(),
+  context: z
+    .array(z.object({ role: z.enum(["user", "assistant", "system"]), text: z.string() }))
+    .optional(),
+});
+export type Authenticated = z.infer<typeof Authenticated>;
+
+/**
+ * A channel whose client signs in to the API and fetches its replies from the chat, so that sending
+ * has nothing left to do. Its name is also the id of its one connection.
+ */
+export function builtIn({
+  traits,
+  ...channel
+}: Pick<Channel, "name" | "title" | "dialect"> & {
+  traits?: Pick<Channel["traits"], "drafts">;
+}): Channel {
+  return {
+    ...channel,
+    traits: { maxLength: 65_536, deduplicates: true, ...traits },
+    newMessageId: newId,
+    send: () => Promise.resolve({ status: "sent" }),
+
+    receive(payload): Inbound {
+      const { id, text, person, address = person, context } = Authenticated.parse(payload);
+      return {
+        key: id,
+        ref: id,
+        at: Date.now(),
+        chat: { addresses: [address], audience: "person" },
+        sender: { addresses: [person], person },
+        body: { kind: "message", text, ...(context && { context }) },
+      };
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
+import type { ShownMessage } from "../../features/chats/actions.ts";
+import type { Store } from "../../features/store.ts";
+
+/** Edits and deletions come within days, so only this many messages are searched for a target. */
+const RECENT_ROWS = 2000;
+
+interface Shown extends Pick<ShownMessage, "from" | "text"> {
+  at?: number;
+  name?: string;
+  person?: string;
+  ref?: string;
+  /** The outbox row of its last part. */
+  outbox?: number;
+}
+
+/**
+ * The chat as its people saw it. The transcript is what the model sees instead: it has tool calls,
+ * lacks commands and notices, and forgets what is undone.
+ */
+export class Chronicle {
+  constructor(private readonly store: Store) {}
+
+  add({ from, text, at = Date.now(), name, person, ref, outbox }: Shown): void {
+    const query = `INSERT INTO chronicle (at, stored, author, name, person, ref, outbox, text)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?)`;
+    this.store.run(query, at, Date.now(), from, name, person, ref, outbox, text);
+  }
+
+  revise(ref: string, person: string | undefined, text: string): void {
+    this.store.run(
+      `UPDATE chronicle SET text = ?1 WHERE seq > (SELECT max(seq) FROM chronicle) - ?2
+       AND ref = ?3 AND (?4 IS NULL OR person = ?4)`,
+      text,
+      RECENT_ROWS,
+      ref,
+      person,
+    );
+  }
+
+  page({ cursor, limit }: PageQuery): Page<ShownMessage> {
+    const rows = this.store.all<ShownMessage>(
+      `SELECT it.seq, it.at, author AS "from", name, text, state FROM chronicle AS it
+       LEFT JOIN outbox ON outbox.seq = it.outbox WHERE it.seq < ? ORDER BY it.seq DESC LIMIT ?`,
+      cursor ?? Number.MAX_SAFE_INTEGER,
+      limit + 1,
+    );
+    return pageOf(rows, limit);
+  }
+
+  oldest(): number | undefined {
+    return this.store.one<{ stored: number }>("SELECT stored FROM chronicle ORDER BY seq LIMIT 1")
+      ?.stored;
+  }
+
+  dropBefore(cutoff: number): void {
+    this.store.run("DELETE FROM chronicle WHERE stored < ?", cutoff);
+  }
+
+  /** For what a stranger wrote, if they are never admitted. */
+  drop(ref: string | undefined): void {
+    this.store.run("DELETE FROM chronicle WHERE ref = ? AND author = 'person'", ref);
+  }
+}

@@ -1,0 +1,75 @@
+import { RpcTarget } from "cloudflare:workers";
+import { Refusal } from "../../core/refusal.ts";
+import { throttled } from "../../core/time/throttle.ts";
+import type { Store } from "../store.ts";
+
+const SIGNED_OUT = 4401;
+const MAX_SOCKETS_PER_PERSON = 20;
+const SIGNAL_EVERY_MS = 250;
+
+/** Whose socket it is, and the session or token that it was opened with. */
+export interface Watcher {
+  person: string;
+  credential: string;
+}
+
+export type Signal =
+  | { topic: "workspace" }
+  | { topic: "chat"; chat: string }
+  | { topic: "draft"; chat: string; text: string };
+
+/**
+ * Tells open dashboards that something changed, over sockets that let the object hibernate. Only a
+ * draft carries content, and only to its own person; for the rest the page asks the API.
+ */
+export class Live extends RpcTarget {
+  constructor(
+    private readonly state: DurableObjectState,
+    store: Store,
+    private readonly mayRead: (person: string, chat: string) => boolean,
+  ) {
+    super();
+    state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+    const signal = throttled(SIGNAL_EVERY_MS, () => this.#send({ topic: "workspace" }, () => true));
+    store.onWrite = () => this.isWatched && signal();
+  }
+
+  get isWatched(): boolean {
+    return this.state.getWebSockets().length > 0;
+  }
+
+  accept(watcher: Watcher): Response {
+    if (this.state.getWebSockets(`person/${watcher.person}`).length >= MAX_SOCKETS_PER_PERSON) {
+      throw new Refusal("too_large", "Too many dashboards are open. Close one.");
+    }
+    const { 0: client, 1: server } = new WebSocketPair();
+    this.state.acceptWebSocket(server, [
+      `person/${watcher.person}`,
+      `credential/${watcher.credential}`,
+    ]);
+    server.serializeAttachment(watcher);
+    return new Response(null, { status: 101, webSocket: client });
+  }
+
+  close({ person, credential }: Partial<Watcher>): void {
+    const tag = credential === undefined ? `person/${person}` : `credential/${credential}`;
+    for (const socket of this.state.getWebSockets(tag)) socket.close(SIGNED_OUT, "Signed out");
+  }
+
+  /** Gives whether anyone is still watching, so that a chat can stop reporting. */
+  chatChanged(chat: string): boolean {
+    this.#send({ topic: "chat", chat }, ({ person }) => this.mayRead(person, chat));
+    return this.isWatched;
+  }
+
+  draft(chat: string, reader: string, text: string): void {
+    this.#send({ topic: "draft", chat, text }, ({ person }) => person === reader);
+  }
+
+  #send(signal: Signal, isFor: (watcher: Watcher) => boolean): void {
+    for (const socket of this.state.getWebSockets()) {
+      const isOpen = socket.readyState === WebSocket.OPEN;
+      if (isOpen && isFor(socket.deserializeAttachment())) socket.send(JSON.stringify(signal));
+    }
+  }
+}
