@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -32,9 +33,18 @@ export async function listen(address: Address, handler?: RequestListener): Promi
   };
 }
 
-/** A port for a child to bind, when others must know it before the child starts. */
+/**
+ * A port for a child to bind, when others must know it before the child starts. It is below the
+ * range that outgoing connections take theirs from, so none can take it meanwhile.
+ */
 export async function freePort(): Promise<number> {
-  const listener = await listen(loopback());
-  await listener[Symbol.asyncDispose]();
-  return listener.port;
+  for (;;) {
+    try {
+      const listener = await listen(loopback(randomInt(20_000, 32_000)));
+      await listener[Symbol.asyncDispose]();
+      return listener.port;
+    } catch (error) {
+      if (!(error instanceof Error && "code" in error && error.code === "EADDRINUSE")) throw error;
+    }
+  }
 }
