@@ -80,7 +80,8 @@ export class Networks {
   #attempt(message: Sent) {
     const { id, text } = message;
     if (!text.trim() || text.length > 4096) this.violations.push("A message had a bad length");
-    if (this.attempts.some((it) => it.id === id && it.text !== text)) {
+    // A retry may add that it is late.
+    if (this.attempts.some((it) => it.id === id && !text.startsWith(it.text))) {
       this.violations.push("Two different messages shared an id");
     }
     this.attempts.push(message);
