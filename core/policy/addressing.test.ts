@@ -38,6 +38,15 @@ describe("the assistant's name", () => {
   ])("is not found in %j", (text) => expect(Name.of("Pip").isIn(text)).toBe(false));
 
   test.each([
+    "mail pip+news@example.com",
+    "https://example.com/search?q=pip",
+    "https://example.com/guide#pip",
+    "https://example.com/@pip",
+  ])("is not found deeper in a link or an address: %j", (text) => {
+    expect(Name.of("Pip").isIn(text)).toBe(false);
+  });
+
+  test.each([
     ["小助手", "请小助手帮忙"],
     ["Zoë", "hi Zoe\u0308"],
     ["Маша", "привет, маша"],

@@ -21,6 +21,36 @@ test.each([
   expect(await apologyFor(text)).toMatch(apology);
 });
 
+test("a few English words, or none, get English", async () => {
+  const texts = [
+    "",
+    "👍",
+    "12345",
+    "hi",
+    "hello",
+    "ok",
+    "yes",
+    "no",
+    "thanks",
+    "test",
+    "help",
+    "menu",
+    "price?",
+    "Table for 4",
+    "good morning",
+    "Pip, status?",
+    "are you there",
+    "cancel my order",
+    "Mail Bob",
+    "call me later",
+    "order status",
+    "send me a quote",
+    "delivery time?",
+  ];
+  const apologies = await Promise.all(texts.map(apologyFor));
+  expect(texts.filter((_, index) => !apologies[index].startsWith("Sorry"))).toEqual([]);
+});
+
 test("any text gets one short apology", async () => {
   const short = fc.asyncProperty(fc.string({ unit: "binary", maxLength: 200 }), async (text) => {
     expect(await apologyFor(text)).toMatch(/^.{10,100}$/);

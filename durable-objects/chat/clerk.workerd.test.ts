@@ -41,6 +41,16 @@ describe("/stop", () => {
     expect(world.owner.texts).toEqual(["Stopped.", "Re: hello"]);
   });
 
+  test("tells the model that the request was called off, so that it is not carried out later", async () => {
+    const world = await World.open();
+    const release = world.model.hold();
+    await world.owner.say("Mail Bob my resignation");
+    await world.owner.say("/stop");
+    release();
+    await world.owner.say("hello");
+    expect(conversation(world)).toMatch(/stop|cancel|called off/i);
+  });
+
   test("during a tool runs no further one, and keeps the result of the first", async () => {
     const world = await World.open();
     const emails = world.tool("send_email", { run: () => slowly().then(() => "receipt 7") });

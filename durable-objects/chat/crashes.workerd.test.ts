@@ -75,7 +75,7 @@ describe.each(["CHAT", "WORKSPACE"] as const)("wherever the %s object is reset",
   });
 });
 
-test.each(["CHAT"] as const)(
+test.each(["CHAT", "WORKSPACE"] as const)(
   "wherever the %s object is reset, a turn acts at most once and sends each part once",
   async (kind) => {
     const world = await World.open();

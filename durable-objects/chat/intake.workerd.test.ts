@@ -73,7 +73,7 @@ describe("an edit", () => {
     expect(bookings).toHaveLength(2);
   });
 
-  test.each(["book"])("that arrives during %s never books twice", async (slowTool) => {
+  test.each(["look_up", "book"])("that arrives during %s never books twice", async (slowTool) => {
     const world = await World.open();
     const { owner } = world;
     const timed = (name: string) => () => sleep(name === slowTool ? SECOND : 0).then(() => "ok");
@@ -128,6 +128,19 @@ describe("a deletion", () => {
     await owner.say("hello");
     expect(owner.texts).toEqual(["Re: hello"]);
     expect(world.model.last.raw).not.toContain("PIN is 4321");
+  });
+
+  test("of one of a turn's messages leaves the other answered, and is not quoted", async () => {
+    const world = await World.open();
+    const owner = world.owner.in(await world.group("Team"));
+    const [kept, deleted] = [owner.write("Pip, lunch?"), owner.write("Pip, my PIN is 4321")];
+    const release = world.model.hold();
+    await owner.send(kept, deleted);
+    await owner.send(owner.delete(deleted));
+    release();
+    await world.advance(MINUTE);
+    expect(owner.texts).toEqual(["Re: Pip, lunch?"]);
+    expect(owner.received[0].quotes).not.toBe(deleted.id);
   });
 
   test("afterwards takes every version of the text out of later requests", async () => {
@@ -255,6 +268,21 @@ describe("when a number and a LID prove to be one person", () => {
     expect(await byLid.say("LID again")).toEqual(["Re: LID again"]);
     expect(world.model.last.raw).toContain("from my number");
     expect(await byLid.say("/status")).toEqual([expect.stringContaining("member")]);
+  });
+
+  test("a retry that now carries both addresses is recognised too", async () => {
+    const { world, byNumber, byLid, both } = await twoFaces();
+    await byNumber.say("from my number");
+    const earlier = byLid.write("from my LID");
+    await byLid.send(earlier);
+    await both.say("from both");
+    const { addresses } = both.account;
+    const again = {
+      ...earlier,
+      payload: { ...earlier.payload, chat: addresses, sender: addresses },
+    };
+    expect(await both.send(again)).toEqual([]);
+    expect(world.model.requests).toHaveLength(3);
   });
 
   test("a turn under way in the newer chat is still answered", async () => {
