@@ -62,8 +62,8 @@ export class Forwarder {
     this.#wakeAll(this.#held);
   }
 
-  dropAllBut(lane: string): void {
-    this.#options.spool.removeAllBut(lane);
+  dropAllBut(lanes: string[]): void {
+    this.#options.spool.removeAllBut(lanes);
   }
 
   #wakeAll(lanes: Set<string>): void {

@@ -52,9 +52,10 @@ export class Spool {
     });
   }
 
-  removeAllBut(lane: string): void {
-    const sql = "DELETE FROM spool WHERE connection = ? AND lane != ?";
-    this.#database.run(sql, this.#connection, lane);
+  removeAllBut(lanes: string[]): void {
+    const sql =
+      "DELETE FROM spool WHERE connection = ? AND lane NOT IN (SELECT value FROM json_each(?))";
+    this.#database.run(sql, this.#connection, JSON.stringify(lanes));
   }
 
   setAside({ seq }: SpooledEvent, due: number): void {

@@ -1,4 +1,4 @@
-import type { Channel, Entry, LinkSettings } from "../../core/channel.ts";
+import type { Channel, Contact, Entry, LinkSettings } from "../../core/channel.ts";
 import type { Config } from "../../core/config.ts";
 import type { HostClient } from "../../core/host-client.ts";
 import { newId } from "../../core/ids.ts";
@@ -8,11 +8,22 @@ import { SendResult } from "../../core/wire/host.ts";
 import { displayNumber, parseEntry, splitEntries } from "./addresses.ts";
 import { dialect } from "./dialect.ts";
 import { receive } from "./receive.ts";
-import { WhatsAppAccounts, type WhatsAppLink, type WhatsAppSend } from "./wire.ts";
+import {
+  WhatsAppAccounts,
+  WhatsAppContacts,
+  type WhatsAppLink,
+  type WhatsAppSend,
+} from "./wire.ts";
 
 const PHONE_DOMAIN = "@s.whatsapp.net";
 
 export function whatsapp(_: Config, host: HostClient): Channel {
+  async function ask(connection: string, call: string, question: object): Promise<unknown> {
+    const answer = await host.post(`/connections/${connection}/${call}`, question);
+    if (answer.status !== 200) throw new Refusal("unavailable", "WhatsApp is not connected.");
+    return JSON.parse(answer.text);
+  }
+
   return {
     name: "whatsapp",
     title: "WhatsApp",
@@ -57,10 +68,16 @@ export function whatsapp(_: Config, host: HostClient): Channel {
 
       async lookUp(connection, addresses): Promise<Record<string, string[]>> {
         const numbers = addresses.map(digitsOf);
-        const answer = await host.post(`/connections/${connection}/lookup`, { numbers });
-        if (answer.status !== 200) throw new Refusal("unavailable", "WhatsApp is not connected.");
-        const accounts = Object.entries(WhatsAppAccounts.parse(JSON.parse(answer.text)));
+        const answer = await ask(connection, "lookup", { numbers });
+        const accounts = Object.entries(WhatsAppAccounts.parse(answer));
         return Object.fromEntries(accounts.map(([digits, jids]) => [digits + PHONE_DOMAIN, jids]));
+      },
+
+      async contacts(connection, query): Promise<Contact[]> {
+        const found = WhatsAppContacts.parse(await ask(connection, "contacts", { query }));
+        return found.map(({ jid, name }) => {
+          return { address: jid, name, kind: jid.endsWith("@g.us") ? "group" : "person" };
+        });
       },
     },
   };

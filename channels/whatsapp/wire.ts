@@ -4,6 +4,7 @@
  *   /send       WhatsAppSend      → SendResult
  *   /typing     WhatsAppTyping    → {}
  *   /lookup     WhatsAppLookup    → WhatsAppAccounts, or 503 while not connected
+ *   /contacts   WhatsAppContactQuery → WhatsAppContacts, or 503 while not connected
  *   /download   WhatsAppMedia     → the verified bytes; docs/socket-host.md lists its refusals
  *
  * A JID here never has a device suffix. Where one party has a list of them, the first is the one
@@ -121,3 +122,12 @@ export type WhatsAppLookup = z.infer<typeof WhatsAppLookup>;
 /** For each number asked, the JIDs that its account is registered under: none if it has none. */
 export const WhatsAppAccounts = z.record(z.string(), z.array(Jid));
 export type WhatsAppAccounts = z.infer<typeof WhatsAppAccounts>;
+
+export const WhatsAppContactQuery = z.object({ query: z.string() });
+export type WhatsAppContactQuery = z.infer<typeof WhatsAppContactQuery>;
+
+export const MAX_CONTACTS = 50;
+
+/** The people and groups whose names hold the query, best first. A blank query finds nobody. */
+export const WhatsAppContacts = z.array(z.object({ jid: Jid, name: z.string() })).max(MAX_CONTACTS);
+export type WhatsAppContacts = z.infer<typeof WhatsAppContacts>;

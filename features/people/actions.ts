@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Action, actionsOn } from "../../core/action/action.ts";
-import { PageQuery } from "../../core/page.ts";
+import { PageQuery, wholeList } from "../../core/page.ts";
 import { admins, adminsInPrivate } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
 import { literal } from "../../core/reply/literal.ts";
@@ -12,6 +12,8 @@ interface Services {
 }
 
 const action = actionsOn<Services>();
+
+const Query = z.string().trim().max(200);
 
 const Entries = z.strictObject({
   entries: z.string().max(500_000).describe("Numbers, ids or groups, as people type them."),
@@ -55,5 +57,16 @@ export const peopleActions = [
     idempotent: true,
     run: (page, { workspace }) => workspace.allowlist.people(page),
     route: { method: "GET", path: "/api/people" },
+  }),
+  action({
+    name: "contacts_search",
+    description: "Find people and groups by name on a linked phone, 50 at most.",
+    input: z.strictObject({ id: z.string(), query: Query.default("") }),
+    allowed: adminsInPrivate,
+    effect: () => "read",
+    idempotent: true,
+    run: async ({ id, query }, { workspace, actor }) =>
+      wholeList(await workspace.allowlist.contacts(id, query, actor.person.role)),
+    route: { method: "GET", path: "/api/connections/:id/contacts" },
   }),
 ];

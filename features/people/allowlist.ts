@@ -1,8 +1,8 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { Channels } from "../../channels/index.ts";
-import type { Entry, Linking } from "../../core/channel.ts";
+import type { Contact, Entry, Linking } from "../../core/channel.ts";
 import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
-import type { Standing } from "../../core/policy/actor.ts";
+import type { Role, Standing } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { literal } from "../../core/reply/literal.ts";
 import { DAY } from "../../core/time/wait.ts";
@@ -25,6 +25,10 @@ export interface PersonView {
   name: string | null;
   role: Standing;
   addresses: Address[];
+}
+
+export interface ContactView extends Contact {
+  number: string | undefined;
 }
 
 interface Unsettled {
@@ -101,6 +105,17 @@ export class Allowlist extends RpcTarget implements Chore {
       return { seq, id, name, role: standing, addresses: people.addressesOf(id) };
     });
     return pageOf(views, limit);
+  }
+
+  /** The address book of the owner's own phone is for the owner alone. */
+  async contacts(id: string, query: string, asker: Role): Promise<ContactView[]> {
+    const { channel, mode, wasSelfChat } = this.parts.connections.get(id);
+    if ((mode === "self-chat" || wasSelfChat) && asker !== "owner") {
+      throw new Refusal("forbidden", "Only the owner can search their own phone's contacts.");
+    }
+    const { linking } = this.parts.channels.of(channel);
+    const found = query ? await linking?.contacts?.(id, query) : [];
+    return (found ?? []).map((it) => ({ ...it, number: linking?.display(it.address) }));
   }
 
   isSettled(connection: string): boolean {

@@ -2,6 +2,7 @@ import type { WhatsAppLink } from "../../channels/whatsapp/wire.ts";
 import type { LinkContext } from "../channel.ts";
 import type { Addresses } from "./addresses.ts";
 import type { Chats } from "./chats.ts";
+import type { Contacts } from "./contacts.ts";
 import type { Journal } from "./journal.ts";
 import type { KeyStore } from "./key-store.ts";
 import type { Restriction } from "./restriction.ts";
@@ -16,5 +17,6 @@ export interface Account {
   journal: Journal;
   sent: SentLog;
   chats: Chats;
+  contacts: Contacts;
   restriction: Restriction;
 }

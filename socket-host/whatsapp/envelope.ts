@@ -67,8 +67,14 @@ function involvesBot(stanza: BinaryNode, jids: string[], isOutgoing: boolean): b
     jids.some((jid) => isJidBot(jid.replace("@s.whatsapp.net", "@c.us"))) ||
     getBinaryNodeChild(stanza, "enc")?.attrs.type === "msmsg" ||
     unavailableType(stanza) === "bot_unavailable_fanout" ||
-    (isOutgoing && getBinaryNodeChild(stanza, "bot") !== undefined)
+    (isOutgoing && getBinaryNodeChild(stanza, "bot") !== undefined && !isAutomatic(stanza))
   );
+}
+
+/** Whether the business app wrote it by itself. The encrypted message has no field for that. */
+export function isAutomatic(stanza: BinaryNode): boolean {
+  const isBusinessBot = getBinaryNodeChild(stanza, "bot")?.attrs.biz_bot !== undefined;
+  return isBusinessBot || getBinaryNodeChild(stanza, "automated") !== undefined;
 }
 
 /** WhatsApp withholds the content of these from linked devices. */

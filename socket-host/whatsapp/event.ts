@@ -4,7 +4,7 @@ import { log } from "../../core/log.ts";
 import type { Account } from "./account.ts";
 import { plainJid } from "./addresses.ts";
 import { contentOf, contextOf, isForBot, unwrap } from "./content.ts";
-import { ciphertextsOf, type Envelope, isMessageId } from "./envelope.ts";
+import { ciphertextsOf, type Envelope, isAutomatic, isMessageId } from "./envelope.ts";
 import { isSecretEdit, openSecretEdit } from "./secret-edit.ts";
 import { ciphertextHash } from "./signal-repository.ts";
 
@@ -35,7 +35,9 @@ export function readMessage(
   const isSelfChat = addresses.isSelf(envelope.key.chat);
   const outer = envelope.fromMe ? outerLayerOf(account, stanza) : {};
   if (isForBot(decrypted) || isForBot(outer)) return undefined;
+  const automatic = (envelope.fromMe && isAutomatic(stanza)) || undefined;
   if (isSelfChat) {
+    if (automatic) return undefined;
     // It counts only if it is addressed to the account itself, and nothing on it says otherwise.
     const targets = [stanza.attrs.recipient, outer.deviceSentMessage?.destinationJid].filter(
       Boolean,
@@ -57,6 +59,7 @@ export function readMessage(
     mentions: mentions.length > 0 ? mentions : undefined,
     quote: context && quoteOf(account, envelope, context),
     forwarded: context?.isForwarded || undefined,
+    automatic,
   };
   const secret = [decrypted, unwrap(decrypted), outer]
     .map((layer) => layer.messageContextInfo?.messageSecret)

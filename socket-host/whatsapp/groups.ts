@@ -3,6 +3,7 @@ import { faultOf, log } from "../../core/log.ts";
 import { HOUR } from "../timings.ts";
 import { within } from "../waiting.ts";
 import { isLid, plainJid } from "./addresses.ts";
+import type { Named } from "./contacts.ts";
 
 const MAX_GROUPS = 50;
 /** Incoming messages wait for their group's subject, but not for long and not again and again. */
@@ -22,14 +23,37 @@ interface Cached {
 export class Groups {
   readonly #socket: WASocket;
   readonly #cache = new Map<string, Cached>();
+  #joined: { at: number; groups: Promise<Named[]> } | undefined;
 
   constructor(socket: WASocket) {
     this.#socket = socket;
     // Every change to a group's members, subject or timer arrives as one of these.
     socket.ws.on("CB:notification,type:w:gp2", ({ attrs }: BinaryNode) => {
       this.#cache.delete(attrs.from ?? "");
+      this.#joined = undefined;
     });
-    socket.ws.on("CB:ib,,dirty", () => this.#cache.clear());
+    socket.ws.on("CB:ib,,dirty", () => {
+      this.#cache.clear();
+      this.#joined = undefined;
+    });
+  }
+
+  /** Every group that the account is in. */
+  joined(): Promise<Named[]> {
+    if (this.#joined && Date.now() - this.#joined.at < HOUR) return this.#joined.groups;
+    const groups = this.#socket.groupFetchAllParticipating().then(
+      (all) =>
+        Object.values(all)
+          // A community holds groups, and is not a chat itself.
+          .filter(({ isCommunity }) => !isCommunity)
+          .map(({ id, subject }) => ({ jid: id, saved: subject, own: null })),
+      (error: unknown) => {
+        this.#joined = undefined;
+        throw error;
+      },
+    );
+    this.#joined = { at: Date.now(), groups };
+    return groups;
   }
 
   metadata(jid: string): Promise<GroupMetadata> {

@@ -1,6 +1,7 @@
 import type { Agent } from "node:http";
 import {
   type WhatsAppAccounts,
+  WhatsAppContactQuery,
   type WhatsAppLink,
   WhatsAppLookup,
   WhatsAppMedia,
@@ -13,8 +14,10 @@ import { within } from "../waiting.ts";
 import type { Account } from "./account.ts";
 import { Addresses, plainJid } from "./addresses.ts";
 import { Chats } from "./chats.ts";
+import { Contacts } from "./contacts.ts";
 import { Dialler } from "./dialler.ts";
 import { download } from "./download.ts";
+import { isListened } from "./filter.ts";
 import { Hearing } from "./hearing.ts";
 import { Journal } from "./journal.ts";
 import { KeyStore } from "./key-store.ts";
@@ -33,6 +36,7 @@ export class NumberLink implements Link<WhatsAppLink> {
     send: async (body: unknown) => json(await this.#sender.send(WhatsAppSend.parse(body))),
     typing: (body: unknown) => this.#showTyping(WhatsAppTyping.parse(body)),
     lookup: (body: unknown) => this.#lookUp(WhatsAppLookup.parse(body)),
+    contacts: (body: unknown) => this.#findContacts(WhatsAppContactQuery.parse(body)),
     download: (body: unknown) => this.#download(WhatsAppMedia.parse(body)),
   };
   readonly #account: Account;
@@ -54,6 +58,7 @@ export class NumberLink implements Link<WhatsAppLink> {
       journal: new Journal(context, addresses),
       sent: new SentLog(context),
       chats: new Chats(context),
+      contacts: new Contacts(context, addresses),
       restriction: new Restriction(context, onChange),
     };
     this.#media = new MediaServer(agent, context.config.env.WHATSAPP_SOCKET_URL, context.signal);
@@ -76,7 +81,11 @@ export class NumberLink implements Link<WhatsAppLink> {
 
   follow(settings: WhatsAppLink, attempt: number): void {
     this.#account.settings = settings;
-    if (settings.forward === "self") this.#account.context.forwarder.dropAllBut(SELF_LANE);
+    if (settings.forward === "self") {
+      const { addresses, context } = this.#account;
+      const listened = (settings.listen ?? []).flatMap((jid) => addresses.party(jid));
+      context.forwarder.dropAllBut([SELF_LANE, ...listened]);
+    }
     this.#dialler.follow(attempt);
     this.#report();
   }
@@ -120,6 +129,9 @@ export class NumberLink implements Link<WhatsAppLink> {
 
   async #showTyping({ to }: WhatsAppTyping): Promise<Answer> {
     const session = await this.#dialler.connected();
+    if (isListened(this.#account, this.#account.addresses.party(to))) {
+      throw new Refusal(403, "listening", "This chat is only listened to");
+    }
     await session?.socket.sendPresenceUpdate("composing", to).catch(unavailable);
     return json({});
   }
@@ -139,6 +151,12 @@ export class NumberLink implements Link<WhatsAppLink> {
     );
     const accounts: WhatsAppAccounts = Object.fromEntries(entries ?? unavailable());
     return json(accounts);
+  }
+
+  async #findContacts({ query }: WhatsAppContactQuery): Promise<Answer> {
+    const { groups } = await this.#session();
+    const joined = await within(LOOKUP_WAIT_MS, groups.joined()).catch(unavailable);
+    return json(this.#account.contacts.search(query, joined ?? unavailable()));
   }
 
   async #download(media: WhatsAppMedia): Promise<Answer> {

@@ -20,6 +20,7 @@ import {
   type MessageKey,
 } from "./envelope.ts";
 import { eventOf, readMessage } from "./event.ts";
+import { isForwarded } from "./filter.ts";
 import type { Groups } from "./groups.ts";
 import { joinOf } from "./joins.ts";
 import { stanzaOf } from "./journal.ts";
@@ -53,9 +54,9 @@ export class Receiver {
       for (const entry of account.journal.open()) socket.ws.emit("CB:message", stanzaOf(entry));
     });
     socket.ws.prependListener("CB:notification,type:w:gp2", (stanza: BinaryNode) => {
-      const event =
-        account.settings.forward === "all" ? joinOf(stanza, account.addresses) : undefined;
-      if (event) account.context.forwarder.add(event.chat[0] ?? "", event);
+      const event = joinOf(stanza, account.addresses);
+      if (event && isForwarded(account, event.chat))
+        account.context.forwarder.add(event.chat[0] ?? "", event);
     });
     socket.ws.on("CB:ib,,offline", () => {
       this.#hasWholeBacklog = true;
@@ -83,9 +84,10 @@ export class Receiver {
     if (this.#backlog.delete(upsert.key.id ?? "")) this.#releaseIfDrained();
   }
 
-  /** Keeps only what sending needs: who has written before, and whose messages disappear. */
+  /** Keeps only names, who has written before, and whose messages disappear. */
   takeHistory(history: BaileysEventMap["messaging-history.set"]): void {
-    const { addresses, chats, context } = this.#account;
+    const { addresses, chats, contacts, context } = this.#account;
+    contacts.note(history.contacts, "history");
     const partyOf = (given: string | null | undefined): string[] => {
       const jid = plainJid(given);
       return jid && !isGroup(jid) ? addresses.party(jid) : [];
@@ -117,6 +119,8 @@ export class Receiver {
       context.database.transaction(() => {
         journal.markMissing(entry);
         if (!envelope || !this.#isWanted(envelope)) return;
+        // Nobody else should be asked to repeat what the phone's user wrote.
+        if (envelope.fromMe && !addresses.isSelf(envelope.key.chat)) return;
         this.#spool(envelope, eventOf(this.#account, envelope, { type: "missing" }));
       });
     }
@@ -147,11 +151,9 @@ export class Receiver {
     }
   }
 
-  #isWanted({ key, fromMe }: Envelope): boolean {
-    const { addresses, settings, sent } = this.#account;
-    if (fromMe && sent.has(key.id)) return false;
-    if (addresses.isSelf(key.chat)) return true;
-    return settings.forward === "all" && (!fromMe || isGroup(key.chat));
+  #isWanted({ key, chat, fromMe }: Envelope): boolean {
+    const isEcho = fromMe && this.#account.sent.has(key.id);
+    return !isEcho && isForwarded(this.#account, chat);
   }
 
   /** Only a message with a journalled stanza is forwarded, which history never has. */

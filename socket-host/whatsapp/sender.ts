@@ -12,10 +12,12 @@ import type { SendResult } from "../../core/wire/host.ts";
 import { Turnstile, within } from "../waiting.ts";
 import type { Account } from "./account.ts";
 import { isGroup } from "./addresses.ts";
+import { isListened } from "./filter.ts";
 import type { Session } from "./session.ts";
 
 const RESTRICTED = "463";
 const RETRY_AFTER_MS = 2000;
+const LISTENING: SendResult = { status: "refused", reason: "This chat is only listened to" };
 const UNKNOWN: SendResult = { status: "unknown" };
 
 export interface SenderOptions {
@@ -65,6 +67,7 @@ export class Sender {
     const { sent, restriction, context } = this.#account;
     const known = sent.find(request.id)?.verdict;
     if (known) return known;
+    if (this.#isListened(request.to)) return LISTENING;
     const session = await this.#options.connected();
     if (context.signal.aborted) return UNKNOWN;
     const earlier = sent.find(request.id);
@@ -114,6 +117,8 @@ export class Sender {
     // Sending and receiving move the same Signal sessions, and only this lock covers both.
     await socket.messageMutex.mutex(async () => {
       if (!progress.isAwaited || session.signal.aborted) return;
+      // The chat may have been chosen while this message waited.
+      if (this.#isListened(to)) return this.#conclude(id, LISTENING);
       this.#account.sent.record(id, to, message);
       progress.hasLeft = true;
       await socket.relayMessage(to, message, { messageId: id });
@@ -164,6 +169,10 @@ export class Sender {
     if (result.status === "sent" || result.status === "refused")
       this.#account.sent.settle(id, result);
     this.#awaitingVerdict.get(id)?.(result);
+  }
+
+  #isListened(to: string): boolean {
+    return isListened(this.#account, this.#account.addresses.party(to));
   }
 
   #isFirstContact(to: string): boolean {

@@ -101,6 +101,10 @@ export class Session {
     const takers: { [Name in keyof BaileysEventMap]?: (data: BaileysEventMap[Name]) => void } = {
       "messages.upsert": ({ messages }) => messages.forEach((one) => this.receiver.take(one)),
       "messaging-history.set": (history) => this.receiver.takeHistory(history),
+      "contacts.upsert": (contacts) => this.#account.contacts.note(contacts, "live"),
+      "contacts.update": (contacts) => this.#account.contacts.note(contacts, "live"),
+      // Nothing reads these, and the buffer would keep every member of every group.
+      "groups.update": () => {},
       "creds.update": (update) => pass("creds.update", this.#saveCreds(update)),
     };
     ev.emit = (name, data) => {

@@ -1,6 +1,6 @@
 const OWNED = "connection TEXT NOT NULL REFERENCES links ON DELETE CASCADE";
 
-/** A change to these is a change of the database's format version. */
+/** A change to an existing one is a change of the database's format version. */
 export const TABLES = `
   CREATE TABLE IF NOT EXISTS whatsapp_keys (
     ${OWNED}, type TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL,
@@ -30,6 +30,11 @@ export const TABLES = `
   CREATE TABLE IF NOT EXISTS whatsapp_chats (
     ${OWNED}, jid TEXT NOT NULL,
     has_written INTEGER NOT NULL DEFAULT 0, timer INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (connection, jid)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE IF NOT EXISTS whatsapp_contacts (
+    ${OWNED}, jid TEXT NOT NULL, saved TEXT, own TEXT,
     PRIMARY KEY (connection, jid)
   ) WITHOUT ROWID;
 `;

@@ -202,10 +202,12 @@ describe("duplicates and loops", () => {
 });
 
 describe("what may leave", () => {
-  test("what the owner writes to others stays, and never touches the disk", async () => {
+  test("in self-chat mode, what the owner writes to others never touches the disk", async () => {
+    await wa.rig.assign({ ...LINK, forward: "self" });
     const id = await owner.send(wa.phone(), "between the two of us");
     expect(await wa.forwardedOf(id)).toEqual([]);
     expect(wa.rig.diskHolds("between the two of us")).toBe(false);
+    await wa.rig.assign(LINK);
   });
 
   test("a forwarded message's plaintext is erased", async () => {
