@@ -175,7 +175,10 @@ export class WhatsAppInstallation {
     await Promise.all([this.whatsapp.stop(), this.model.close()]);
     expect(this.whatsapp.errors).toEqual([]);
     expect(this.model.violations).toEqual([]);
-    expect(this.#phones.flatMap(({ inbox }) => inbox.undecryptable)).toEqual([]);
+    const unreadable = this.#phones.flatMap(({ name, inbox }) =>
+      inbox.undecryptable.map(({ stanza, error }) => `${name}, ${stanza.attrs.id}: ${error}`),
+    );
+    expect(unreadable).toEqual([]);
   }
 }
 

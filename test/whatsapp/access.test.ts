@@ -191,12 +191,27 @@ describe("identity", () => {
     expect(await wa.verdict(bia, "oi de novo")).toBe("blocked");
   });
 
-  // Last, since it changes the owner.
-  test("Brazil's ninth digit, when the assistant writes first", async () => {
-    const davi = wa.phone("Davi", "553199900144", ["5531999900144"]);
-    await wa.patch({ ownerNumber: "+55 31 99990-0144" });
-    wa.when("Anything at all", () => ({ error: "billing" }));
-    await wa.ask(await wa.member("Ann"), "Anything at all");
-    expect(await wa.untilText(davi, "Ann")).toContain("billing");
+  test("a block is lifted by any form of the number", async () => {
+    const eva = wa.phone("Eva", "553190000145", ["5531990000145"]);
+    await wa.ask(wa.owner, `/block ${eva.pn}`);
+    await wa.ask(wa.owner, "/allow +55 31 99000-0145");
+    expect(await wa.verdict(eva, "oi")).toBe("admitted");
   });
+
+  // These come last, since they change the owner. Each kind of failure is reported only once.
+  test.for([
+    { country: "Brazil", dialled: "5531999900144", registered: "553199900144", cause: "billing" },
+    { country: "Argentina", dialled: "541155550144", registered: "5491155550144", cause: "budget" },
+  ])(
+    "an alert goes to the JID that a number in $country is registered under",
+    async ({ dialled, registered, cause }) => {
+      const davi = wa.phone("Davi", registered, [dialled]);
+      await wa.patch({ ownerNumber: `+${dialled}` });
+      if (cause === "budget") await wa.api("PATCH", "/api/workspace", { dailyTokens: 0 });
+      wa.when("Anything at all", () => ({ error: "billing" }));
+      await wa.ask(await wa.member("Ann"), "Anything at all");
+      await until(() => wa.texts(davi)[0], "an alert");
+      expect(wa.texts(davi)).toEqual([expect.stringContaining(cause)]);
+    },
+  );
 });

@@ -282,6 +282,13 @@ describe.for(["old", "encrypted"])("Edits arrive empty, in the %s format", (form
   });
 });
 
+test("a mistyped command that is corrected by an edit is run", async () => {
+  const ann = await wa.member("Ann");
+  await wa.ask(ann, "/halp", { id: "TYPO" });
+  expect((await wa.ask(ann, edit("TYPO", "/help"))).text).toContain("/new");
+  expect(wa.requests("/help")).toEqual([]);
+});
+
 describe("deletions", () => {
   test("a message deleted during its answer gets none, and is forgotten", async () => {
     const ann = await wa.member("Ann");

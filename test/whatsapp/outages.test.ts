@@ -190,6 +190,43 @@ test("Reconnect storms: a logout is told elsewhere, and pairing again keeps the 
   expect(conversationOf(wa.model.requests.at(-1)!)).toContain("Biscuit");
 });
 
+test("Error 463 and account restrictions", async () => {
+  const cal = await wa.member("Cal");
+  const timeLockEnds = new Date("2099-03-04T05:06:00Z");
+  const refused: unknown[] = [];
+  const behave = misbehave({
+    timeLockEnds,
+    rejectSend: ({ attrs }) => (attrs.to === cal.lid ? (refused.push(attrs.id), 463) : undefined),
+  });
+  await cal.send(wa.linked, "Do you deliver?");
+
+  const { problem } = await wa.untilConnection((it) => it.problem?.message.includes("2099"));
+  expect(problem.code).toBe("restricted");
+  const told = () => [...wa.texts(wa.owner), ...ownerOnTelegram.messages.map(({ text }) => text)];
+  await until(() => told().find((text) => /Cal.*not delivered/.test(text)), "word of the reply");
+  const expiries = () => told().filter((text) => /restricted.*until/.test(text));
+  await until(() => expiries()[0], "word of the expiry");
+  expect(expiries()).toEqual([expect.stringContaining("2099-03-04")]);
+  expect(await wa.decisions()).toContainEqual(
+    expect.objectContaining({ chat: cal.lid, reason: "undelivered" }),
+  );
+
+  behave();
+  expect((await wa.ask(cal, "/status")).text).toContain("1 failed");
+  expect(refused).toHaveLength(1);
+});
+
+// After this, the host's own reports count as older.
+test("Connected, but deaf", async () => {
+  const { outages } = await wa.connection();
+  const order = { seq: Number.MAX_SAFE_INTEGER, version: Date.now() };
+  const problem = { code: "deaf", since: Date.now() } as const;
+  await reportAsHost("/status", { ...order, state: "connected", problem, outages });
+
+  expect((await wa.connection()).problem.code).toBe("deaf");
+  await untilOnTelegram("not coming through");
+});
+
 test("the log and the terminal hold no content or secret through all of that", () => {
   const words = ["Biscuit", "cake", "fringe", "Bins", "Nadia", "1303555", telegram.token];
   expect(leaked(wa, words)).toEqual([]);

@@ -1,14 +1,18 @@
 /** The limits that stop bots, and the people whom they must never stop. */
+import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { until } from "../support/until.ts";
 import { startWhatsApp, type WhatsAppInstallation } from "../support/whatsapp.ts";
 import type { Phone } from "../whatsapp-server/src/index.ts";
+import { withContext } from "./content.ts";
+import { acknowledge, nonce, noncesIn } from "./nonces.ts";
 
 let wa: WhatsAppInstallation;
 
 beforeAll(async () => {
   wa = await startWhatsApp();
+  wa.when("Minutes of meeting", acknowledge);
 });
 afterAll(() => wa.close());
 
@@ -29,12 +33,54 @@ async function expectReplyTo(person: Phone, content: Parameters<Phone["send"]>[1
   await expectAnswered(person, () => wa.texts(person).length > count);
 }
 
+const STREAMS = [3, 60, 100].flatMap((gapMs) =>
+  [true, false].map((isForwarded) => ({ gapMs, isForwarded })),
+);
+
+test.concurrent.for(STREAMS)(
+  "30 forwarded messages $gapMs ms apart (flagged: $isForwarded), and the next question, are answered",
+  async ({ gapMs, isForwarded }) => {
+    // Each stream has the installation almost to itself, so that answers can keep up with it.
+    await sleep(gapMs * (isForwarded ? 5 : 30));
+    const ann = await wa.member(`Ann ${gapMs} ${isForwarded}`);
+    const nonces = Array.from({ length: 30 }, (_, index) => nonce(index));
+    for (const mark of nonces) {
+      const text = `Minutes of meeting ${mark}: ${"the roof was discussed at length. ".repeat(30)}`;
+      await ann.send(wa.linked, withContext(text, { isForwarded }));
+      await sleep(gapMs);
+    }
+    const answered = () => noncesIn(wa.texts(ann).join(" "));
+    await expectAnswered(ann, () => answered().length >= 30);
+    expect(answered()).toEqual(nonces);
+
+    // She typed this while she waited.
+    await expectReplyTo(ann, "Now please sum all of those up for me");
+  },
+);
+
 test.concurrent("a quick person is answered every time", async () => {
   const bob = await wa.member("Bob");
   const words = ["yes", "no", "ok", "b", "why?", "ok", "the red one", "no", "haha", "go on"];
   for (const text of [...words, ...words, ...words]) {
     await expectReplyTo(bob, text);
     await sleep(200);
+  }
+});
+
+test.concurrent("someone who asks for the same thing again and again is answered", async () => {
+  const cleo = await wa.member("Cleo");
+  for (let round = 0; round < 6; round++) {
+    await expectReplyTo(cleo, "another joke");
+    await sleep(1000);
+  }
+});
+
+test.concurrent("someone who sends one photo after another is answered", async () => {
+  const dev = await wa.member("Dev");
+  for (let round = 0; round < 6; round++) {
+    const imageMessage = await wa.whatsapp.media.upload(randomBytes(64), "image");
+    await expectReplyTo(dev, { imageMessage });
+    await sleep(1000);
   }
 });
 
