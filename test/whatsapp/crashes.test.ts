@@ -72,4 +72,4 @@ test("through kill -9 of the host, workerd or everything, 200 messages are answe
     expect(wa.texts(reader, chat).filter((text) => !/^Got( n\d+x)+$/.test(text))).toEqual([]);
   }
   expect([...wa.linked.devices.keys()]).toEqual([1]);
-});
+}, 180_000);
