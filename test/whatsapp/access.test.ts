@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { until } from "../support/until.ts";
 import { conversationOf, startWhatsApp, type WhatsAppInstallation } from "../support/whatsapp.ts";
-import { deletion, edit } from "./content.ts";
+import { deletion, edit, tag } from "./content.ts";
 import { filesHolding, signsOfLife } from "./traces.ts";
 
 const DEFAULTS = {
@@ -38,6 +38,14 @@ function switchTo(settings: object) {
   return wa.patch(settings);
 }
 
+/** Has the owner send /allow or /block. Their chat also gets news of strangers, at any time. */
+async function list(command: string) {
+  const count = () => wa.texts(wa.owner).filter((text) => /^(Allowed|Blocked) /.test(text)).length;
+  const before = count();
+  await wa.owner.send(wa.linked, command);
+  await until(() => count() > before, `${command} to be confirmed`);
+}
+
 describe("the allowlist", () => {
   test("takes numbers as people type them, JIDs and groups", async () => {
     const numbers = ["447700900142", "14155550143", "447700900144", "14155550145", "14155550146"];
@@ -49,44 +57,56 @@ describe("the allowlist", () => {
     expect((await wa.ask(people[0]!, "Pip, hi", { chat: group })).text).toBe("You said Pip, hi");
   });
 
-  test("a stranger draws no reply, read receipt, typing or model call, and leaves no text", async () => {
+  test("a stranger draws no reply, read receipt, typing or model call", async () => {
     const stranger = wa.phone("Olga");
     const before = wa.model.requests.length;
     const id = await stranger.send(wa.linked, "Pip, rhubarb");
     const attempts = ["/help", `/allow +${stranger.number}`, edit(id, "rhubarb!"), deletion(id)];
     for (const content of attempts) expect(await wa.verdict(stranger, content)).toBe("not-allowed");
     const elsewhere = wa.whatsapp.addGroup("Elsewhere", [wa.linked, wa.owner, stranger]);
-    expect(await wa.verdict(stranger, "Pip, rhubarb", { chat: elsewhere })).toBe(
+    expect(await wa.verdict(stranger, "Pip, parsnip", { chat: elsewhere })).toBe(
       "group-not-allowed",
     );
 
-    await wa.ask(wa.owner, "anyone?");
+    await wa.owner.send(wa.linked, "anyone?");
+    await wa.untilText(wa.owner, "You said anyone?");
     expect(signsOfLife(stranger)).toEqual([]);
     expect(wa.model.requests.length - before).toBe(1);
-    expect(filesHolding(wa.errand.home.path("objects"), ["rhubarb"])).toEqual([]);
+    expect(wa.model.requests.at(-1)!.raw).not.toContain("rhubarb");
+    expect(filesHolding(wa.errand.home.path("objects"), ["parsnip"])).toEqual([]);
   });
 
   test("/allow and /block take effect at once, and only for the owner", async () => {
     const [ann, bob] = [wa.phone("Ann", "447700900150"), wa.phone("Bob", "447700900151")];
     expect(await wa.verdict(ann, "first")).toBe("not-allowed");
-    expect((await wa.ask(wa.owner, "/allow 07700 900150")).text).toMatch(/\+44 ?7700 ?900150/);
+    await list("/allow 07700 900150");
+    // What she wrote as a stranger was held until now.
+    await wa.untilText(ann, "You said first");
     expect((await wa.ask(ann, "second")).text).toBe("You said second");
 
     expect((await wa.ask(ann, "/allow 07700 900151")).text).not.toMatch(/^Allowed/);
     expect(await wa.verdict(bob, "hello")).toBe("not-allowed");
-    expect((await wa.ask(wa.owner, "/allow my sister")).text).toContain("not a phone number");
+    await wa.owner.send(wa.linked, "/allow my sister");
+    await wa.untilText(wa.owner, "not a phone number");
 
-    await wa.ask(wa.owner, "/BLOCK +44 7700 900150");
+    await list("/BLOCK +44 7700 900150");
     expect(await wa.verdict(ann, "third")).toBe("blocked");
-    await wa.ask(wa.owner, "/allow 447700900150");
+    await list("/allow 447700900150");
     expect((await wa.ask(ann, "fourth")).text).toBe("You said fourth");
-    expect(conversationOf(wa.requests("fourth")[0]!)).not.toMatch(/first|third/);
+    expect(conversationOf(wa.requests("fourth")[0]!)).not.toContain("third");
+  });
+
+  test("in a group, /allow takes a mention for a number", async () => {
+    const lena = wa.phone("Lena");
+    const chat = await wa.group([wa.owner, lena]);
+    await wa.ask(wa.owner, `/allow ${tag(lena.lid)}`, { chat, mentions: [lena] });
+    expect(await wa.verdict(lena, "Pip, thanks", { chat })).toBe("admitted");
   });
 
   test("/block stops an answer that is being written", async () => {
     const ann = await wa.member("Ann");
     wa.when("something slow", async () => {
-      await wa.ask(wa.owner, `/block +${ann.number}`);
+      await list(`/block +${ann.number}`);
       return "Too late";
     });
     await ann.send(wa.linked, "something slow");
@@ -98,11 +118,11 @@ describe("the allowlist", () => {
 
   test("* admits everyone as a guest, but for the blocked, until it is taken back", async () => {
     const [guest, pest] = [wa.phone("Guest"), wa.phone("Pest")];
-    await wa.ask(wa.owner, `/block +${pest.number}`);
-    await wa.ask(wa.owner, "/allow *");
+    await list(`/block +${pest.number}`);
+    await list("/allow *");
     expect((await wa.ask(guest, "/status")).text).toContain("guest");
     expect(await wa.verdict(pest, "hello")).toBe("blocked");
-    await wa.ask(wa.owner, "/block *");
+    await list("/block *");
     expect(await wa.verdict(guest, "hello")).toBe("not-allowed");
   });
 });
@@ -184,17 +204,17 @@ describe("identity", () => {
   test("Brazil's ninth digit", async () => {
     const bia = wa.phone("Bia", "553190000142", ["5531990000142"]);
     const someoneElse = wa.phone("Caio", "553190000143");
-    await wa.ask(wa.owner, "/allow +55 31 99000-0142, +55 31 99000-0143");
+    await list("/allow +55 31 99000-0142, +55 31 99000-0143");
     expect((await wa.ask(bia, "oi", { addressing: "pn" })).text).toBe("You said oi");
     expect(await wa.verdict(someoneElse, "oi")).toBe("not-allowed");
-    await wa.ask(wa.owner, "/block +55 31 99000-0142");
+    await list("/block +55 31 99000-0142");
     expect(await wa.verdict(bia, "oi de novo")).toBe("blocked");
   });
 
   test("a block is lifted by any form of the number", async () => {
     const eva = wa.phone("Eva", "553190000145", ["5531990000145"]);
-    await wa.ask(wa.owner, `/block ${eva.pn}`);
-    await wa.ask(wa.owner, "/allow +55 31 99000-0145");
+    await list(`/block ${eva.pn}`);
+    await list("/allow +55 31 99000-0145");
     expect(await wa.verdict(eva, "oi")).toBe("admitted");
   });
 
