@@ -13,16 +13,16 @@ export class AttemptError extends Error {
   }
 }
 
-/** A failure of `fetch` itself. Only Node says whether the provider was ever reached. */
+/** A failure of `fetch` itself, before the request was sent, before its response, or during it. */
 export class ConnectionError extends AttemptError {
-  constructor(error: Error) {
+  constructor(error: Error, stage: "unsent" | "sent" | "answering") {
     let root = error;
     while (root.cause instanceof Error) root = root.cause;
-    const code = "code" in root ? stringOf(root.code) : "";
     super({
       kind: "busy",
-      detail: `The connection to the provider failed: ${root.message || code}`,
-      mayHaveCost: !["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"].includes(code),
+      detail: `The connection to the provider failed: ${root.message}`,
+      mayHaveCost: stage !== "unsent",
+      isUnreachable: stage !== "answering",
     });
   }
 }

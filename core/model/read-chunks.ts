@@ -37,7 +37,7 @@ async function* bytesOf(response: Response): AsyncGenerator<Uint8Array> {
   try {
     yield* response.body ?? [];
   } catch (error) {
-    throw error instanceof Error ? new ConnectionError(error) : error;
+    throw error instanceof Error ? new ConnectionError(error, "answering") : error;
   }
 }
 

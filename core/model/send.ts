@@ -4,6 +4,8 @@ import { AttemptError, ConnectionError, failureOf } from "./failures.ts";
 import type { Fields } from "./json.ts";
 import type { ModelTarget } from "./types.ts";
 
+const KNOCK_MS = 10_000;
+
 /**
  * One client serves every provider, and each request brings its own URL and key. Every option that
  * the SDK would take from the environment is given here.
@@ -37,7 +39,7 @@ function fetchPlainly(url: string | URL | Request, init?: RequestInit): Promise<
 
 /** Posts a request and returns the unread response. Throws `AttemptError` unless it is 2xx. */
 export async function send(
-  { baseUrl, apiKey }: ModelTarget,
+  { baseUrl, apiKey, wasUnreachable }: ModelTarget,
   body: Fields,
   signal: AbortSignal,
 ): Promise<Response> {
@@ -50,14 +52,32 @@ export async function send(
     const detail = "The API key holds a line break or a character outside ASCII.";
     throw new AttemptError({ kind: "key", detail, mayHaveCost: false });
   }
-  url.pathname = `${url.pathname.replace(/\/$/, "")}/chat/completions`;
+  const at = (path: string): string =>
+    `${url.origin}${url.pathname.replace(/\/$/, "")}/${path}${url.search}`;
   const headers = { authorization: apiKey ? `Bearer ${apiKey}` : null };
+  if (wasUnreachable) await knock(at("models"), apiKey, signal);
   try {
-    return await client.post(url.href, { body, headers, signal }).asResponse();
+    return await client.post(at("chat/completions"), { body, headers, signal }).asResponse();
   } catch (error) {
     if (!(error instanceof APIError)) throw error;
-    if (error.status === undefined) throw new ConnectionError(error);
+    if (error.status === undefined) throw new ConnectionError(error, "sent");
     const report = error.error ?? error.message.replace(/^\d+ /, "");
     throw new AttemptError(failureOf(error.status, report, error.headers));
+  }
+}
+
+/**
+ * workerd cannot tell a refused connection from one that was lost after the provider began work.
+ * So a server that has been unreachable must first respond, in any way, to a request that is free.
+ */
+async function knock(url: string, apiKey: string, signal: AbortSignal): Promise<void> {
+  try {
+    const response = await fetchPlainly(url, {
+      headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {},
+      signal: AbortSignal.any([signal, AbortSignal.timeout(KNOCK_MS)]),
+    });
+    await response.body?.cancel();
+  } catch (error) {
+    throw error instanceof Error ? new ConnectionError(error, "unsent") : error;
   }
 }

@@ -7,6 +7,8 @@ export interface ModelTarget {
   model: string;
   /** Which provider's quirks to expect. By default, judged from `baseUrl`. */
   kind?: ProviderKind;
+  /** Its last attempt got no response, so the next one first checks that the server is there. */
+  wasUnreachable?: boolean;
 }
 
 export const PROVIDER_KINDS = [
@@ -83,6 +85,8 @@ export interface ModelFailure {
   retryAfterMs?: number;
   /** False only when the provider certainly charged nothing: it refused, or was never reached. */
   mayHaveCost: boolean;
+  /** The connection failed before any response. */
+  isUnreachable?: boolean;
 }
 
 export type ModelResult =

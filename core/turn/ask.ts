@@ -82,6 +82,7 @@ async function attempt(
     signal.throwIfAborted();
     settlement = {};
     const result = await model.complete(target, request, signal);
+    target.wasUnreachable = "failure" in result && result.failure.isUnreachable;
     if ("message" in result) {
       settlement = { usage: result.usage };
       // The rest of the chain is for failures, so the turn's later steps start with what works.

@@ -1,7 +1,8 @@
 import { ask, type ModelAccess } from "./ask.ts";
 import { type Entry, toMessages } from "./entries.ts";
 
-const MAX_OUTPUT_TOKENS = 2048;
+/** Reasoning counts as output. */
+const MAX_OUTPUT_TOKENS = 4096;
 /** Anything shorter is a shrug, not a summary of several dozen messages. */
 const MIN_LENGTH = 20;
 const MAX_LENGTH = 8000;

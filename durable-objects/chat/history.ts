@@ -1,15 +1,21 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { Actor } from "../../core/policy/actor.ts";
-import { type Entry, outsideWords, withoutOutside } from "../../core/turn/entries.ts";
-import type { Archive } from "../../features/search/actions.ts";
-import { excerptOf, type Hit, type SearchIndex } from "../../features/search/search-index.ts";
+import { type Entry, outsideWords, type Said, withoutOutside } from "../../core/turn/entries.ts";
+import { PROMISE_MARK } from "../../core/turn/promises.ts";
+import { type Archive, type Hit, RECALLING_TOOLS } from "../../features/search/actions.ts";
+import { excerptOf } from "../../features/search/query.ts";
+import type { SearchIndex } from "../../features/search/search-index.ts";
 import type { Store } from "../../features/store.ts";
 import type { Located, Transcript, TurnKey } from "./transcript.ts";
 
+export interface Size {
+  rows: number;
+  characters: number;
+}
+
 /** The most of earlier turns that a request carries, should summaries keep failing. */
-const MAX_ROWS = 1000;
-const MAX_CHARACTERS = 120_000;
-/** The most of a group's chatter that a request carries. It is searchable, and never summarised. */
+const CARRIED: Size = { rows: 500, characters: 120_000 };
+/** The most of a group's chatter that a request carries. The rest is found by searching. */
 const MAX_ASIDES = 50;
 const HITS = 10;
 
@@ -27,6 +33,8 @@ export interface Window {
   summary?: Summary;
   /** Oldest first, each whole. */
   turns: Located[][];
+  /** Whether earlier turns were left out that no summary stands in for. */
+  isCut: boolean;
 }
 
 /** A chat's past as someone may see it: the agent's own part, and in a group only since they joined. */
@@ -44,31 +52,34 @@ export class History extends RpcTarget implements Archive {
   }
 
   /** What comes before a turn in its conversation. */
-  before({ id, agent }: Omit<TurnKey, "heard">, since = 0): Window {
+  before({ id, agent }: Omit<TurnKey, "heard">, since = 0, most = CARRIED): Window {
     const floor = this.transcript.floorOf(id);
     const stored = this.summary;
-    const fits =
-      stored?.floor === floor &&
-      stored.agent === agent &&
-      stored.heard >= since &&
-      stored.upTo < id;
-    const summary = fits ? stored : undefined;
+    const fits = stored?.floor === floor && stored.agent === agent && stored.upTo < id;
+    // Whoever joined after the summary's first message gets only what follows the summary.
+    const summary = fits && stored.heard >= since ? stored : undefined;
 
     const turns = new Map<number, Located[]>();
     let [rows, characters, asides] = [0, 0, 0];
-    for (const located of this.transcript.newestFirst()) {
-      const { turn, kind, heard, size } = located;
-      if (turn <= (summary?.upTo ?? floor)) break;
-      if (turn >= id || located.agent !== agent || (kind === "aside" && ++asides > MAX_ASIDES))
-        continue;
-      characters += size;
-      if (heard < since || ++rows > MAX_ROWS || characters > MAX_CHARACTERS) {
+    for (const found of this.transcript.newestFirst()) {
+      const { turn, kind, heard, seq } = found;
+      if (turn <= (fits ? stored.upTo : floor)) break;
+      if (turn >= id || found.agent !== agent) continue;
+      if (kind === "aside" && ++asides > MAX_ASIDES) continue;
+      const located = afterItsTurn(found);
+      characters += located.size;
+      const isCut = ++rows > most.rows || characters > most.characters;
+      if (heard < since || isCut) {
         turns.delete(turn);
-        break;
+        // Cutting at a round number keeps the start in one place, and so cached, for many turns.
+        const round = isCut ? 2 ** Math.floor(Math.log2(Math.max(1, rows / 6))) : 1;
+        const start = Math.ceil(seq / round) * round;
+        const kept = [...turns.values()].filter(([first]) => first && first.seq > start);
+        return { summary, turns: kept.toReversed(), isCut };
       }
       turns.set(turn, [located, ...(turns.get(turn) ?? [])]);
     }
-    return { summary, turns: [...turns.values()].toReversed() };
+    return { summary, turns: [...turns.values()].toReversed(), isCut: false };
   }
 
   get summary(): Summary | undefined {
@@ -86,19 +97,20 @@ export class History extends RpcTarget implements Archive {
     this.revisions++;
   }
 
-  search({ agent, since = 0, person }: Actor, query: string): Hit[] {
+  purgeIndex(): void {
+    this.index.purge();
+  }
+
+  search({ agent, since = 0, audience }: Actor, query: string): Hit[] {
     if (!agent) return [];
     const visible = { agent: agent.id, since, exceptTurn: this.openTurn() };
-    return this.index.find(query, visible, HITS).flatMap(({ seq, matches }) => {
-      const { entry, at, person: author } = this.transcript.at(seq) ?? {};
+    return this.index.find(query, visible, HITS).flatMap(({ seq, score }) => {
+      const { entry, at } = this.transcript.at(seq) ?? {};
       if (!entry || at === undefined) return [];
-      const said = entry.role === "user" ? entry : undefined;
-      const from = said?.name
-        ? author === person.id && said.name === "someone"
-          ? "you"
-          : said.name
-        : agent.name;
-      return { at, from, text: excerptOf(entry.text, query), matches, isOutside: said?.isOutside };
+      const { name, isOutside }: Partial<Said> = entry.role === "user" ? entry : {};
+      const isAsker = name && audience === "person";
+      const text = excerptOf(entry.text.replaceAll(PROMISE_MARK, ""), query);
+      return { at, from: isAsker ? "you" : (name ?? agent.name), text, score, isOutside };
     });
   }
 
@@ -106,10 +118,24 @@ export class History extends RpcTarget implements Archive {
     return ids.flatMap((id) => {
       const located = this.transcript.at(id);
       return located && located.agent === agent?.id && located.heard >= since
-        ? outsideWords(located.entry)
+        ? outsideWords(afterItsTurn(located).entry)
         : [];
     });
   }
+}
+
+/** A step without what its tools recalled, and sized without the outside content that is put away. */
+function afterItsTurn(located: Located): Located {
+  const { entry } = located;
+  if (entry.role === "user" || entry.journal.length === 0) return located;
+  let { size } = located;
+  const journal = entry.journal.map((record, index) => {
+    const { state, result = "", said = "", isOutside } = record;
+    const isRecalled = state === "done" && RECALLING_TOOLS.includes(entry.calls[index]?.name ?? "");
+    if (isRecalled || isOutside) size -= result.length + said.length;
+    return isRecalled ? { state, changes: false, result: "(put away: call it again)" } : record;
+  });
+  return { ...located, entry: { ...entry, journal }, size };
 }
 
 /**

@@ -9,14 +9,16 @@ import type { Parts } from "./parts.ts";
 export function modelAccess(
   parts: Parts,
   targets: ModelTarget[],
-  payer: Payer,
+  { isSummary, ...payer }: Payer & { isSummary?: boolean },
   onSettled?: (clearance: Clearance) => void,
 ): ModelAccess {
+  // A summary is written while turns go on.
+  const caller = isSummary ? `${parts.id}/summary` : parts.id;
   return {
     targets,
     complete,
     async reserve({ provider, model }, most) {
-      const ticket = await parts.workspace.budget.reserve(payer, { provider, model }, most);
+      const ticket = await parts.workspace.budget.reserve(caller, payer, { provider, model }, most);
       if ("overBudget" in ticket) return ticket;
       return {
         async settle(settlement) {

@@ -29,11 +29,13 @@ export class Shredder implements Chore {
   async work(): Promise<void> {
     const { store, transcript, history, outbox } = this.parts;
     const cutoff = Date.now() - (store.kv.get<number | null>("keepDays") ?? Infinity) * DAY;
-    for (const { seq, turn, heard } of transcript.oldest(ROWS_AT_ONCE)) {
-      if (heard >= cutoff) break;
+    const expired = transcript.oldest(ROWS_AT_ONCE).filter(({ heard }) => heard < cutoff);
+    for (const { seq, turn, heard } of expired) {
       transcript.remove(seq);
       if (heard >= (history.summary?.heard ?? 0)) history.noteRevised(turn);
     }
+    const isLastPass = (transcript.oldest(1)[0]?.heard ?? cutoff) >= cutoff;
+    if (expired.length > 0 && isLastPass) history.purgeIndex();
     outbox.dropFinishedBefore(cutoff);
     this.parts.chronicle.dropBefore(cutoff);
   }

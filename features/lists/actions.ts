@@ -1,17 +1,21 @@
 import * as z from "zod";
 import { actionsOn } from "../../core/action/action.ts";
-import { text } from "../../core/action/inputs.ts";
+import { required, text } from "../../core/action/inputs.ts";
 import { anyone } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Remote } from "../../core/remote.ts";
 import { bullets, literal } from "../../core/reply/literal.ts";
 import { itemsIn } from "../../core/text/words.ts";
-import type { Lists } from "./lists.ts";
+import type { ListChange, Lists } from "./lists.ts";
 
 const action = actionsOn<{ workspace: Remote<{ lists: Lists }> }>();
 
 const Items = z.array(text(300)).max(200).optional();
 const EXAMPLE = "/list shopping add milk, eggs";
+
+function isChange({ add = [], remove = [], clear = false }: ListChange): boolean {
+  return clear || add.length + remove.length > 0;
+}
 
 export const listActions = [
   action({
@@ -19,20 +23,23 @@ export const listActions = [
     description:
       "Read or change one of this chat's lists, such as shopping. Without a name, name them.",
     input: z.strictObject({
-      name: text(60).optional(),
+      name: text(60, 0).optional(),
       add: Items,
       remove: Items,
       clear: z.boolean().optional(),
     }),
     allowed: anyone,
-    effect: ({ add, remove, clear }) =>
-      clear ? "lasting" : add?.length || remove?.length ? "contained" : "read",
+    effect: (change) => (change.clear ? "lasting" : isChange(change) ? "contained" : "read"),
     idempotent: true,
     async run({ name, ...change }, { workspace, actor }) {
       if (name) return workspace.lists.change(actor, name, change);
-      if (change.add ?? change.remove ?? change.clear)
-        throw new Refusal("invalid", `Name the list: ${EXAMPLE}`);
+      if (isChange(change)) throw new Refusal("invalid", `Name the list: ${EXAMPLE}`);
       return { lists: await workspace.lists.names(actor) };
+    },
+    async preview({ name = "", add = [] }, { workspace, actor }) {
+      const { items } = await workspace.lists.change(actor, name, {});
+      const then = add.length > 0 ? `\n\nThen add:\n${bullets(add)}` : "";
+      return `${literal(`Empty the list "${name}":`)}\n${bullets(items)}${then}`;
     },
     say(result) {
       if ("lists" in result) {
@@ -41,7 +48,9 @@ export const listActions = [
       }
       const { name, items, absent } = result;
       const list =
-        items.length > 0 ? `**${literal(name)}**\n${bullets(items)}` : literal(`${name} is empty.`);
+        items.length > 0
+          ? `**${literal(name)}**\n${bullets(items)}`
+          : literal(`There is nothing on the list "${name}".`);
       return absent.length > 0 ? `${list}\n\n${literal(`Not on it: ${absent.join(", ")}`)}` : list;
     },
     tool: true,
@@ -54,8 +63,11 @@ export const listActions = [
           const found = /(?:^|\s)(add|remove|done|clear)(?:[\s:]|$)/i.exec(rest);
           const name = (found ? rest.slice(0, found.index) : rest).trim() || undefined;
           const verb = found?.[1]?.toLowerCase();
-          if (!found || verb === "clear") return { name, clear: found ? true : undefined };
-          const items = itemsIn(rest.slice(found.index + found[0].length));
+          if (!found) return { name };
+          const typed = rest.slice(found.index + found[0].length).trim();
+          // "clear milk" means the milk, not the list.
+          if (verb === "clear" && !typed) return { name, clear: true };
+          const items = itemsIn(required(typed, EXAMPLE));
           return verb === "add" ? { name, add: items } : { name, remove: items };
         },
       },

@@ -26,26 +26,29 @@ export class Lists extends RpcTarget {
   }
 
   names({ chat, agent }: Actor): { name: string; items: number }[] {
-    const query =
-      "SELECT name, count(*) AS items FROM list_items WHERE chat = ? AND agent = ? GROUP BY name";
+    const query = `SELECT title AS name, count(*) AS items FROM list_items
+      WHERE chat = ? AND agent = ? GROUP BY list_items.name`;
     return this.store.all(query, chat, agent?.id);
   }
 
   change(actor: Actor, typedName: string, { add = [], remove = [], clear }: ListChange): ListView {
     const { store } = this;
-    const name = fold(typedName).replace(/\s+list$/, "");
-    const list = [actor.chat, actor.agent?.id, name];
+    const typed = typedName.replace(/\s+/g, " ").replace(/(?<=.)(?: list)?:?$/i, "");
+    const list = [actor.chat, actor.agent?.id, fold(typed)];
     const where = "chat = ? AND agent = ? AND name = ?";
     return store.atomically(() => {
+      const { title: name = typed } =
+        store.one<{ title: string }>(`SELECT title FROM list_items WHERE ${where}`, ...list) ?? {};
       if (clear) store.run(`DELETE FROM list_items WHERE ${where}`, ...list);
       const removal = `DELETE FROM list_items WHERE ${where} AND folded = ? RETURNING seq`;
       const absent = remove.filter((item) => !store.one(removal, ...list, fold(item)));
       for (const item of add) {
-        const query =
-          "INSERT OR IGNORE INTO list_items (chat, agent, name, folded, text) VALUES (?, ?, ?, ?, ?)";
-        store.run(query, ...list, fold(item), item);
+        const query = `INSERT OR IGNORE INTO list_items (chat, agent, name, title, folded, text)
+          VALUES (?, ?, ?, ?, ?, ?)`;
+        store.run(query, ...list, name, fold(item), item);
       }
-      if (this.names(actor).reduce((sum, { items }) => sum + items, 0) > MAX_ITEMS_PER_CHAT) {
+      const count = this.names(actor).reduce((sum, { items }) => sum + items, 0);
+      if (add.length > 0 && count > MAX_ITEMS_PER_CHAT) {
         throw new Refusal("too_large", `A chat's lists hold ${MAX_ITEMS_PER_CHAT} items at most.`);
       }
       const rows = store.all<{ text: string }>(

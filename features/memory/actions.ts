@@ -7,6 +7,7 @@ import { anyone } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
 import { bullets, literal } from "../../core/reply/literal.ts";
 import type { Fact, Memory } from "./memory.ts";
+import { requireAdmin } from "./reach.ts";
 
 const action = actionsOn<{ workspace: Remote<{ memory: Memory }> }>();
 
@@ -39,6 +40,7 @@ export const memoryActions = [
     run: ({ fact, replaces, everyone = false }, { workspace, actor }) =>
       workspace.memory.remember(actor, fact, everyone, replaces),
     async preview({ fact, replaces, everyone = false }, { workspace, actor }) {
+      if (everyone) requireAdmin(actor);
       const old = replaces && (await workspace.memory.identify(actor, replaces, everyone));
       const saving = `Remember${everyone ? REACH.agent : ""}: ${literal(fact)}`;
       return old ? `${saving}\nin place of: ${literal(old.text)}` : saving;
@@ -114,8 +116,7 @@ export const memoryActions = [
       return { items: await workspace.memory.find(actor, about, page.limit), next: null };
     },
     say({ items, next }) {
-      if (items.length === 0)
-        return "I remember nothing of that kind here. Save a fact with /remember.";
+      if (items.length === 0) return "I found no saved fact here. Save one with /remember.";
       const lines = items.map(
         ({ seq, text: fact, reach }) => `${seq}: ${fact}${reach === "agent" ? " (everyone)" : ""}`,
       );
@@ -126,6 +127,7 @@ export const memoryActions = [
     commands: [
       {
         name: "memories",
+        usage: "[WORDS]",
         help: "List what I remember",
         parse: (rest) => ({ about: rest || undefined }),
       },

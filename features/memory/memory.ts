@@ -1,19 +1,16 @@
 import { RpcTarget } from "cloudflare:workers";
 import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
-import { type Actor, admins } from "../../core/policy/actor.ts";
+import type { Actor } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { fold } from "../../core/text/words.ts";
-import { ASSISTANT } from "../chats/access.ts";
 import type { Store } from "../store.ts";
-import { rank, termsOf } from "./relevance.ts";
+import { reachOf, requireAdmin } from "./reach.ts";
+import { lookupFor, rank, termsOfFact } from "./relevance.ts";
 
 const MAX_FACTS = 50_000;
 /** With no more facts than this, the model is given them all. */
 const NEWEST = 25;
 const NOTES_LENGTH = 3000;
-/** A term with more hits than this is too common to tell facts apart. */
-const HITS_PER_TERM = 20;
-const TERMS_PER_QUESTION = 32;
 
 export interface Fact {
   seq: number;
@@ -28,17 +25,6 @@ interface Row extends Omit<Fact, "reach"> {
   agent: string;
 }
 
-/** The one statement of whose facts an actor reaches. Every query is filtered by it. */
-function reachOf({ person, audience, chat, agent }: Actor): {
-  own: string;
-  shared: string;
-  agent: string;
-} {
-  const { id } = agent ?? { id: ASSISTANT };
-  const own = audience === "person" ? `person/${person.id}` : `chat/${chat}`;
-  return { own, shared: `agent/${id}`, agent: id };
-}
-
 /** Facts that outlast a conversation, each with an audience. */
 export class Memory extends RpcTarget {
   constructor(private readonly store: Store) {
@@ -48,13 +34,17 @@ export class Memory extends RpcTarget {
   /** Saving a fact that is already there, or replacing one that is already gone, is harmless. */
   remember(actor: Actor, text: string, isShared: boolean, replaces?: number): Fact {
     const { own, shared, agent } = reachOf(actor);
-    if (isShared && !admins(actor)) throw new Refusal("forbidden", "Only an admin can do that.");
+    if (isShared) requireAdmin(actor);
     const holder = isShared ? shared : own;
     const same = this.#same(holder, agent, text);
     const replaced = replaces === undefined ? undefined : this.#row(actor, replaces);
     if (replaces !== undefined && !replaced && !same) throw noSuchFact(replaces);
     if (replaced && replaced.holder !== holder) {
-      throw new Refusal("invalid", `Fact ${replaces} has another audience. Forget it separately.`);
+      if (!isShared) requireAdmin(actor);
+      const remedy = isShared
+        ? "is not for everyone. Forget it, and save the new one."
+        : `is for everyone, so say that: /correct ${replaces} for everyone: …`;
+      throw new Refusal("invalid", `Fact ${replaces} ${remedy}`);
     }
     if (replaced && replaced.seq !== same?.seq) this.#remove(replaced);
     return viewOf(same ?? this.#add(holder, agent, text));
@@ -74,12 +64,7 @@ export class Memory extends RpcTarget {
         `Several facts match. Give the number of one:\n${lines.join("\n")}`,
       );
     }
-    if (first.holder === shared && !admins(actor)) {
-      throw new Refusal(
-        "forbidden",
-        "That fact is shared by everyone, so only an admin can change it.",
-      );
-    }
+    if (first.holder === shared) requireAdmin(actor);
     if (first.holder !== own && !isShared) {
       throw new Refusal("invalid", "That fact is shared by everyone. Say that it is for everyone.");
     }
@@ -100,20 +85,19 @@ export class Memory extends RpcTarget {
   /** The facts that share words with a question, best first. The cost does not grow with them. */
   find(actor: Actor, question: string, limit: number): Fact[] {
     const { own, shared, agent } = reachOf(actor);
+    const { terms, hitsPerTerm } = lookupFor(question);
     const hits = this.store.all<{ facts: string }>(
       `SELECT (SELECT json_group_array(fact) FROM (
          SELECT fact FROM fact_terms WHERE holder = holders.value AND agent = ? AND term = terms.value
-         ORDER BY fact DESC LIMIT ${HITS_PER_TERM}
+         ORDER BY fact DESC LIMIT ?
        )) AS facts FROM json_each(?) AS holders, json_each(?) AS terms`,
       agent,
+      hitsPerTerm,
       JSON.stringify([own, shared]),
-      JSON.stringify(
-        termsOf(question)
-          .toSorted((a, b) => b.length - a.length)
-          .slice(0, TERMS_PER_QUESTION),
-      ),
+      JSON.stringify(terms),
     );
-    const best = rank(hits.map(({ facts }) => JSON.parse(facts))).slice(0, limit);
+    const factsPerTerm = hits.map(({ facts }): number[] => JSON.parse(facts));
+    const best = rank(factsPerTerm, hitsPerTerm).slice(0, limit);
     const query =
       "SELECT facts.* FROM json_each(?) AS best JOIN facts ON seq = best.value ORDER BY best.key";
     return this.store.all<Row>(query, JSON.stringify(best)).map(viewOf);
@@ -126,9 +110,9 @@ export class Memory extends RpcTarget {
     const isAll = newest.length <= NEWEST && length <= NOTES_LENGTH;
     const chosen = new Map<number, string>();
     let room = NOTES_LENGTH;
-    for (const { seq, text } of isAll
-      ? newest
-      : [...this.find(actor, question, 15), ...newest.slice(0, 10)]) {
+    const latest = newest.toSorted((one, other) => other.seq - one.seq).slice(0, 10);
+    const candidates = isAll ? newest : [...this.find(actor, question, 15), ...latest];
+    for (const { seq, text } of candidates) {
       if (chosen.has(seq) || text.length > room) continue;
       chosen.set(seq, text);
       room -= text.length;
@@ -137,9 +121,10 @@ export class Memory extends RpcTarget {
     const lines = [...chosen]
       .toSorted(([a], [b]) => a - b)
       .map(([seq, text]) => `${seq}: ${JSON.stringify(text)}`);
-    return [`[${isAll ? "The" : "Some of the"} facts that you remember, by number]`, ...lines].join(
-      "\n",
-    );
+    const heading = isAll
+      ? "[The facts that you remember, by number]"
+      : "[Some of the facts that you remember, by number; search finds the others]";
+    return [heading, ...lines].join("\n");
   }
 
   #newest(actor: Actor, limit: number, before = Number.MAX_SAFE_INTEGER): Row[] {
@@ -158,8 +143,8 @@ export class Memory extends RpcTarget {
   }
 
   #containing(actor: Actor, words: string): (Row | undefined)[] {
-    const wanted = termsOf(words);
-    const holdsAll = ({ text }: Fact): boolean => wanted.every((it) => termsOf(text).includes(it));
+    const wanted = new Set(termsOfFact(words));
+    const holdsAll = ({ text }: Fact): boolean => wanted.isSubsetOf(new Set(termsOfFact(text)));
     const found = this.find(actor, words, 50).filter(holdsAll);
     const exact = found.filter(({ text }) => fold(text) === fold(words));
     return (exact.length > 0 ? exact : found).map(({ seq }) => this.#row(actor, seq));
@@ -202,7 +187,7 @@ function wholeTerm(text: string): string {
 }
 
 function indexTerms(text: string): string {
-  return JSON.stringify([wholeTerm(text), ...termsOf(text)]);
+  return JSON.stringify([wholeTerm(text), ...termsOfFact(text)]);
 }
 
 function viewOf({ seq, text, at, holder }: Row): Fact {

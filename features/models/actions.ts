@@ -15,6 +15,7 @@ export const BaseUrl = z
   .url({ protocol: /^https?$/, error: "Give an address that starts with http:// or https://." })
   .max(500)
   .regex(/^[!-~]+$/, "An address holds no spaces or accented letters.")
+  .regex(/^[^/]*\/\/[^/@]*(?:\/|$)/, "An address holds no password. Give the key separately.")
   .overwrite((url) => url.replace(/\/+$/, "").replace(/\/chat\/completions$/, ""))
   .default("https://api.openai.com/v1");
 
@@ -145,7 +146,7 @@ export const modelActions = [
         first ? `Model: ${first}` : "No model is set.",
         rest.length > 0 && `If it fails: ${rest.join(", then ")}`,
         summaryModel && `For summaries: ${summaryModel.name}`,
-        "Choose another with /model NAME, or go back with /model default.",
+        "/model NAME changes it for all my chats, and /model default goes back.",
       ];
       return literal(lines.filter(Boolean).join("\n"));
     },

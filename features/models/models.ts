@@ -5,22 +5,15 @@ import { kindOf } from "../../core/model/complete.ts";
 import type { ModelFailure, ModelTarget, ProviderKind } from "../../core/model/types.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { literal } from "../../core/reply/literal.ts";
-import { HOUR, MINUTE } from "../../core/time/wait.ts";
+import { HOUR } from "../../core/time/wait.ts";
 import type { Alerts } from "../alerts/alerts.ts";
 import type { Copy, Settings } from "../settings/settings.ts";
 import { agents, type ModelChoice, providers, workspaces } from "../settings/tables.ts";
 import type { Store } from "../store.ts";
 import type { Priced } from "./prices.ts";
+import { type Named, Resting } from "./resting.ts";
 
 const MAX_PROVIDERS = 20;
-
-/** How long a failing model is tried last. Other failures are about one request, not the model. */
-const REST_MS: Partial<Record<ModelFailure["kind"], number>> = {
-  busy: MINUTE,
-  timeout: 5 * MINUTE,
-  key: 15 * MINUTE,
-  billing: 15 * MINUTE,
-};
 
 export interface ProviderSetting {
   name?: string;
@@ -43,8 +36,6 @@ export interface ModelView extends ModelChoice {
   isResting: boolean;
 }
 
-export type Named = Pick<ModelChoice, "provider" | "model">;
-
 interface Parts {
   store: Store;
   settings: Settings;
@@ -53,8 +44,11 @@ interface Parts {
 
 /** Providers, and which of their models each agent tries in which order. */
 export class Models extends RpcTarget {
+  readonly #resting: Resting;
+
   constructor(private readonly parts: Parts) {
     super();
+    this.#resting = new Resting(parts.store);
   }
 
   /** The agent's models and then the workspace's, with any that are resting moved to the end. */
@@ -64,8 +58,9 @@ export class Models extends RpcTarget {
       ...(isSummary && summaryModel ? [summaryModel] : []),
       ...this.#chainOf(agent),
     ]);
+    const rests = (choice: ModelChoice): number => Number(this.#resting.isResting(choice));
     return chain
-      .toSorted((one, other) => Number(this.#isResting(one)) - Number(this.#isResting(other)))
+      .toSorted((one, other) => rests(one) - rests(other))
       .map(({ provider, model }) => {
         const { baseUrl, kind } = this.#provider(provider);
         return {
@@ -74,6 +69,7 @@ export class Models extends RpcTarget {
           baseUrl,
           kind: kind ?? undefined,
           apiKey: this.parts.settings.secretOf(provider) ?? "",
+          wasUnreachable: this.#resting.wasUnreachable({ provider, model }),
         };
       });
   }
@@ -92,37 +88,27 @@ export class Models extends RpcTarget {
     return { baseUrl, kind: kind ?? undefined, model, price };
   }
 
-  /** Rests a model that has failed, and wakes one that has answered. */
+  /** Rests a failing model, and tells the owner of a failure that a fallback would hide. */
   noteOutcome(named: Named, failure: ModelFailure | undefined): void {
-    const { store, alerts, settings } = this.parts;
-    if (!failure) {
-      if (store.kv.get(restKey(named))) store.kv.delete(restKey(named));
-      return;
-    }
-    const restMs = REST_MS[failure.kind];
-    // Zero means that the request was adjusted, and will pass at once.
-    if (restMs && failure.retryAfterMs !== 0) {
-      store.kv.put(
-        restKey(named),
-        Date.now() + Math.min(Math.max(restMs, failure.retryAfterMs ?? 0), HOUR),
-      );
-    }
+    this.#resting.note(named, failure);
+    if (!failure || !["key", "billing", "rejected"].includes(failure.kind)) return;
+    const { workspace, agents: all } = this.parts.settings.current;
+    const chains = all.map(({ id }) => this.#chainOf(id));
+    if (workspace.summaryModel) chains.push([workspace.summaryModel, ...workspace.models]);
     // With nothing to fall back on, the failed turn itself tells the owner.
-    const { workspace, agents: all } = settings.current;
-    const hasFallback = workspace.models.length > 1 || all.some(({ models }) => models.length > 0);
-    if (hasFallback && ["key", "billing", "rejected"].includes(failure.kind)) {
-      const text = literal(
-        `The model ${named.model} is failing, so the next one is being used: ${failure.detail}`,
-      );
-      alerts.raise({ topic: restKey(named), text, oncePerMs: 6 * HOUR });
-    }
+    if (!chains.some((chain) => this.#distinct(chain).slice(0, -1).some(isSameAs(named)))) return;
+    this.parts.alerts.raise({
+      topic: `model/${named.provider}/${named.model}`,
+      text: literal(`The model ${named.model} failed, so I tried the next one: ${failure.detail}`),
+      oncePerMs: 6 * HOUR,
+    });
   }
 
   describe(agent: string): { models: ModelView[]; summaryModel: ModelView | null } {
     const { summaryModel } = this.parts.settings.current.workspace;
     const view = (choice: ModelChoice): ModelView => {
       const name = `${this.#provider(choice.provider).name}/${choice.model}`;
-      return { ...choice, name, isResting: this.#isResting(choice) };
+      return { ...choice, name, isResting: this.#resting.isResting(choice) };
     };
     return {
       models: this.#distinct(this.#chainOf(agent)).map(view),
@@ -170,8 +156,7 @@ export class Models extends RpcTarget {
         .values({ workspace: settings.workspace, id, ...values })
         .onConflictDoUpdate({ target: [providers.workspace, providers.id], set: values }),
     ]);
-    const { kv } = this.parts.store;
-    for (const key of new Map(kv.list({ prefix: `resting/${id}/` })).keys()) kv.delete(key);
+    this.#resting.wakeAll(id);
     return this.providers().find((it) => it.id === id) as ProviderView;
   }
 
@@ -251,9 +236,7 @@ export class Models extends RpcTarget {
   }
 
   #distinct(chain: ModelChoice[]): ModelChoice[] {
-    return chain.filter(
-      (it, index) => chain.findIndex((other) => restKey(other) === restKey(it)) === index,
-    );
+    return chain.filter((it, index) => chain.findIndex(isSameAs(it)) === index);
   }
 
   #resolved(choice: ModelChoice): ModelChoice {
@@ -267,12 +250,8 @@ export class Models extends RpcTarget {
     if (!provider) throw new Refusal("not_found", `There is no provider "${idOrName}".`);
     return provider;
   }
-
-  #isResting(named: Named): boolean {
-    return (this.parts.store.kv.get<number>(restKey(named)) ?? 0) > Date.now();
-  }
 }
 
-function restKey({ provider, model }: Named): string {
-  return `resting/${provider}/${model}`;
+function isSameAs({ provider, model }: Named): (other: Named) => boolean {
+  return (other) => other.provider === provider && other.model === model;
 }

@@ -8,9 +8,19 @@ import { bullets } from "../../core/reply/literal.ts";
 import { stampOf } from "../../core/time/zone.ts";
 import type { Access } from "../chats/access.ts";
 import type { Memory } from "../memory/memory.ts";
-import type { Hit } from "./search-index.ts";
+import type { Match } from "./search-index.ts";
 
 const SHOWN = 10;
+
+/** Their results copy things that the next speaker may not see, or that may be deleted. */
+export const RECALLING_TOOLS = ["search", "read_again"];
+
+export interface Hit extends Pick<Match, "score"> {
+  at: number;
+  from: string;
+  text: string;
+  isOutside?: boolean;
+}
 
 /** A chat's past, as far as one actor may see it. */
 export interface Archive {
@@ -40,26 +50,26 @@ export const searchActions = [
         others.map((chat) => call.archiveOf(chat).search(actor, query)),
       );
       const hits = [...archive.search(actor, query), ...elsewhere.flat()]
-        .toSorted((one, other) => other.matches - one.matches || other.at - one.at)
+        .toSorted((one, other) => other.score - one.score || other.at - one.at)
         .slice(0, SHOWN);
+      const isPartial = hits.length > 0 && hits.every(({ score }) => score < 1);
       const facts = chosenBy === "model" ? await workspace.memory.find(actor, query, SHOWN) : [];
       return {
-        messages: hits.map(({ at, matches: _, ...hit }) => ({
-          at: stampOf(at, actor.person.timezone),
-          ...hit,
-        })),
+        messages: hits
+          .filter(({ score }) => isPartial || score >= 1)
+          .map(({ at, score: _, ...hit }) => ({ at: stampOf(at, actor.person.timezone), ...hit })),
+        isPartial: isPartial || undefined,
         facts: facts.map(({ seq, text: fact }) => `${seq}: ${fact}`),
       };
     },
     isOutside: ({ messages }) => messages.some(({ isOutside }) => isOutside),
-    say: ({ messages }) =>
-      messages.length === 0
-        ? "I found no message with those words."
-        : bullets(
-            messages.map(
-              ({ at, from, text: excerpt }) => `${at.replace(/ \S+$/, "")}, ${from}: ${excerpt}`,
-            ),
-          ),
+    say({ messages, isPartial }) {
+      if (messages.length === 0) return "I found no message with those words.";
+      const lines = messages.map(
+        ({ at, from, text: excerpt }) => `${at.replace(/ \S+$/, "")}, ${from}: ${excerpt}`,
+      );
+      return (isPartial ? "No message has all of that. The nearest:\n" : "") + bullets(lines);
+    },
     tool: true,
     commands: [
       {

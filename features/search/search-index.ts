@@ -1,20 +1,18 @@
-import { fold, wordsIn } from "../../core/text/words.ts";
+import { termsOf, wordsIn } from "../../core/text/words.ts";
 import type { Store } from "../store.ts";
+import { type Phrase, phrasesOf } from "./query.ts";
 
 /** Entries are indexed in batches, which costs a message next to nothing. A search catches up. */
 const BATCH = 64;
-const MAX_WORDS = 12;
 /** How many of a word's newest entries are weighed when no entry has every word. */
 const CANDIDATES = 200;
-const EXCERPT_LENGTH = 300;
+/** How many of the newest matches are looked at for ones that the asker may see. */
+const SCANNED = 2000;
 
-export interface Hit {
-  at: number;
-  from: string;
-  text: string;
-  /** How many of the words it holds. */
-  matches: number;
-  isOutside?: boolean;
+export interface Match {
+  seq: number;
+  /** Above 1 for the very words, 1 for other forms of them, and below 1 for only some of them. */
+  score: number;
 }
 
 /** Which entries a search may return. */
@@ -35,44 +33,64 @@ export class SearchIndex {
 
   /** Call after an entry's text has changed, or without `text` after it is gone. */
   noteChanged(seq: number, text?: string): void {
-    if (seq > this.#indexedTo) return;
-    this.store.run("DELETE FROM transcript_terms WHERE rowid = ?", seq);
-    if (text !== undefined) return this.#index(seq, text);
-    // The number of the newest entry is used again once it is deleted.
-    const newest =
-      this.store.one<{ seq: number | null }>("SELECT max(seq) AS seq FROM transcript")?.seq ?? 0;
-    if (newest < this.#indexedTo) this.store.kv.put("indexedTo", newest);
+    const indexedTo = this.#indexedTo;
+    if (seq <= indexedTo) {
+      this.store.run("DELETE FROM transcript_terms WHERE rowid = ?", seq);
+      if (text !== undefined) this.#index(seq, text);
+    }
+    if (text !== undefined) return;
+    // The numbers of the newest entries are used again once they are deleted.
+    const query = "SELECT coalesce(max(seq), 0) AS seq FROM transcript";
+    const newest = this.store.one<{ seq: number }>(query)?.seq ?? 0;
+    if (newest < indexedTo) this.store.kv.put("indexedTo", newest);
+  }
+
+  /** A deletion only hides an entry's terms. This rewrites the index without them. */
+  purge(): void {
+    this.store.run("INSERT INTO transcript_terms (transcript_terms) VALUES ('optimize')");
   }
 
   /** Entries with every word, newest first. Failing that, those with the most and rarest. */
-  find(query: string, visible: Visible, limit: number): { seq: number; matches: number }[] {
+  find(query: string, visible: Visible, limit: number): Match[] {
     this.#catchUp();
     const phrases = phrasesOf(query);
     if (phrases.length === 0) return [];
-    const complete = this.#matching(phrases.join(" AND "), visible, limit);
-    if (complete.length > 0 || phrases.length === 1) {
-      return complete.map((seq) => ({ seq, matches: phrases.length }));
-    }
+    const exact = this.#matching(phrases.map((it) => it.exact).join(" AND "), visible, limit);
+    const matches = exact.map((seq) => ({ seq, score: 2 }));
+    if (matches.length === limit) return matches;
 
-    const scores = new Map<number, { matches: number; weight: number }>();
-    for (const phrase of phrases) {
-      const found = this.#matching(phrase, visible, CANDIDATES);
-      for (const seq of found) {
-        const { matches = 0, weight = 0 } = scores.get(seq) ?? {};
-        scores.set(seq, { matches: matches + 1, weight: weight + 1 / found.length });
-      }
+    const forms = phrases.map((phrase) => this.#formOf(phrase));
+    for (const seq of this.#matching(forms.join(" AND "), visible, limit)) {
+      if (!exact.includes(seq)) matches.push({ seq, score: 1 });
     }
-    return [...scores]
-      .toSorted(([a, one], [b, other]) => other.weight - one.weight || b - a)
-      .slice(0, limit)
-      .map(([seq, { matches }]) => ({ seq, matches }));
+    const isSettled = matches.length > 0 || forms.length === 1;
+    return (isSettled ? matches : this.#partial(forms, visible)).slice(0, limit);
+  }
+
+  /** Looking for other endings reads every entry with the word, so a common word goes as it is. */
+  #formOf({ exact, loose }: Phrase): string {
+    const query = "SELECT 1 FROM transcript_terms WHERE transcript_terms MATCH ? LIMIT 1 OFFSET ?";
+    return !loose || this.store.one(query, exact, SCANNED) ? exact : loose;
+  }
+
+  #partial(forms: string[], visible: Visible): Match[] {
+    const scores = new Map<number, number>();
+    for (const form of forms) {
+      const found = this.#matching(form, visible, CANDIDATES);
+      const weight = 1 / (forms.length * Math.sqrt(found.length + 1));
+      for (const seq of found) scores.set(seq, (scores.get(seq) ?? 0) + weight);
+    }
+    const matches = Array.from(scores, ([seq, score]) => ({ seq, score }));
+    return matches.toSorted((one, other) => other.score - one.score || other.seq - one.seq);
   }
 
   #matching(expression: string, { agent, since, exceptTurn }: Visible, limit: number): number[] {
     const rows = this.store.all<{ seq: number }>(
-      `SELECT seq FROM transcript_terms CROSS JOIN transcript ON seq = transcript_terms.rowid
-       WHERE transcript_terms MATCH ? AND agent = ? AND heard >= ? AND turn IS NOT ?
-       ORDER BY transcript_terms.rowid DESC LIMIT ?`,
+      `SELECT seq FROM (
+         SELECT rowid AS found FROM transcript_terms WHERE transcript_terms MATCH ?
+         ORDER BY rowid DESC LIMIT ${SCANNED}
+       ) CROSS JOIN transcript ON seq = found
+       WHERE agent = ? AND heard >= ? AND turn IS NOT ? LIMIT ?`,
       expression,
       agent,
       since,
@@ -94,33 +112,7 @@ export class SearchIndex {
   }
 
   #index(seq: number, text: string): void {
-    const terms = wordsIn(text).flatMap((word) => word.terms);
-    this.store.run(
-      "INSERT INTO transcript_terms (rowid, terms) VALUES (?, ?)",
-      seq,
-      terms.join(" "),
-    );
+    const terms = [...new Set(wordsIn(text).flatMap(termsOf))].join(" ");
+    this.store.run("INSERT INTO transcript_terms (rowid, terms) VALUES (?, ?)", seq, terms);
   }
-}
-
-/** Terms hold only letters and digits, so nothing that is typed can act as search syntax. */
-function phrasesOf(query: string): string[] {
-  const phrases = wordsIn(query).flatMap(({ terms, isUnspaced }) => {
-    if (isUnspaced)
-      return terms.length > 1 ? terms.slice(0, -1).map((pair) => `"${pair}"`) : `"${terms[0]}"*`;
-    // A longer word also finds its other endings.
-    return terms.map((word) => (/^\D{4,}$/.test(word) ? `"${word}"*` : `"${word}"`));
-  });
-  return [...new Set(phrases)].slice(0, MAX_WORDS);
-}
-
-/** The part of a long text around the first of the query's words. */
-export function excerptOf(text: string, query: string): string {
-  const line = text.replace(/\s+/g, " ");
-  if (line.length <= EXCERPT_LENGTH) return line;
-  const folded = fold(line);
-  const places = wordsIn(query).map(({ terms: [term = ""] }) => folded.indexOf(term));
-  const start = Math.max(0, (places.find((place) => place >= 0) ?? 0) - EXCERPT_LENGTH / 3);
-  const end = start + EXCERPT_LENGTH;
-  return `${start > 0 ? "…" : ""}${line.slice(start, end).toWellFormed()}${end < line.length ? "…" : ""}`;
 }

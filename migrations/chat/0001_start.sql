@@ -23,7 +23,7 @@ CREATE TABLE transcript (
 
 -- Holds no text, only terms that were split and folded before they got here.
 CREATE VIRTUAL TABLE transcript_terms USING fts5 (
-  terms, content = '', contentless_delete = 1, tokenize = 'porter ascii'
+  terms, content = '', contentless_delete = 1, detail = none, tokenize = 'porter ascii'
 );
 
 -- `due` is null once no further attempt will be made.

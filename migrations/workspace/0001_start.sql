@@ -104,6 +104,7 @@ CREATE TABLE alerts (
   text TEXT
 ) WITHOUT ROWID;
 
+-- The figures include reservations. `holds` lists those that are still open, by caller.
 CREATE TABLE spending (
   day TEXT NOT NULL,
   scope TEXT NOT NULL,
@@ -111,6 +112,7 @@ CREATE TABLE spending (
   cached INTEGER NOT NULL,
   calls INTEGER NOT NULL,
   dollars REAL NOT NULL,
+  holds TEXT NOT NULL,
   PRIMARY KEY (day, scope)
 ) WITHOUT ROWID;
 
@@ -143,10 +145,17 @@ CREATE TABLE list_items (
   chat TEXT NOT NULL,
   agent TEXT NOT NULL,
   name TEXT NOT NULL,
+  title TEXT NOT NULL,
   folded TEXT NOT NULL,
   text TEXT NOT NULL,
   UNIQUE (chat, agent, name, folded)
 );
+
+CREATE TRIGGER merge_chat_memory AFTER UPDATE OF chat ON aliases BEGIN
+  UPDATE OR REPLACE list_items SET chat = new.chat WHERE chat = old.chat;
+  UPDATE facts SET holder = 'chat/' || new.chat WHERE holder = 'chat/' || old.chat;
+  UPDATE fact_terms SET holder = 'chat/' || new.chat WHERE holder = 'chat/' || old.chat;
+END;
 
 -- `due` is when it next fires, and `wake` when to next try, which quiet hours or a failed
 -- hand-over may put later. `target` holds one firing's chat fixed through its retries.
