@@ -370,11 +370,18 @@ describe("failures", () => {
   test("an unusable address or key costs nothing", async () => {
     const { target, close } = await startModel();
     await close();
-    const changes = [{}, { baseUrl: "localhost/v1" }, { apiKey: "sk-a\nb" }];
+    const changes = [{ wasUnreachable: true }, { baseUrl: "localhost/v1" }, { apiKey: "sk-a\nb" }];
     const results = changes.map((change) => complete({ ...target, ...change }, requestOf(), never));
     expect(await Promise.all(results)).toMatchObject(
       ["busy", "rejected", "key"].map((kind) => ({ failure: { kind, mayHaveCost: false } })),
     );
+  });
+
+  test("a server that was unreachable is asked again once it responds to anything", async () => {
+    const { target, violations } = await start();
+    const result = await complete({ ...target, wasUnreachable: true }, requestOf(), never);
+    expect(answerOf(result).message.text).toBe("hello");
+    expect(violations).toEqual([]);
   });
 
   test.each<Reply>([{ hang: true }, { text: "Half", interrupt: "stall" }])(

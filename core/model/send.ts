@@ -3,6 +3,7 @@ import { APIError } from "openai/core/error";
 import { AttemptError, ConnectionError, failureOf } from "./failures.ts";
 import type { Fields } from "./json.ts";
 import type { ModelTarget } from "./types.ts";
+import { Watchdog } from "./watchdog.ts";
 
 const KNOCK_MS = 10_000;
 
@@ -71,13 +72,17 @@ export async function send(
  * So a server that has been unreachable must first respond, in any way, to a request that is free.
  */
 async function knock(url: string, apiKey: string, signal: AbortSignal): Promise<void> {
+  const watchdog = new Watchdog(KNOCK_MS);
+  watchdog.allow(KNOCK_MS);
   try {
     const response = await fetchPlainly(url, {
       headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {},
-      signal: AbortSignal.any([signal, AbortSignal.timeout(KNOCK_MS)]),
+      signal: AbortSignal.any([signal, watchdog.signal]),
     });
     await response.body?.cancel();
   } catch (error) {
     throw error instanceof Error ? new ConnectionError(error, "unsent") : error;
+  } finally {
+    watchdog.stop();
   }
 }

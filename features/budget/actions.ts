@@ -28,13 +28,14 @@ export const budgetActions = [
       ...(await workspace.budget.usage(actor)),
       next: null,
     }),
-    say({ items }) {
+    say({ items, isWorkspaceSpent }) {
       const lines = items.slice(0, SHOWN).map((item) => {
         const cached =
           item.cached > 0 ? ` (${item.cached.toLocaleString("en")} tokens cached)` : "";
         return `${item.name}: ${describeShare(item, item.limit)}${cached}`;
       });
-      return `**Used today**\n${bullets(lines)}`;
+      const note = isWorkspaceSpent ? "\n\nThe shared budget is spent until midnight." : "";
+      return `**Used today**\n${bullets(lines)}${note}`;
     },
     commands: [{ name: "usage", help: "Show today's use and budget" }],
     route: { method: "GET", path: "/api/usage" },

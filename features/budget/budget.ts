@@ -104,7 +104,7 @@ export class Budget extends RpcTarget {
   }
 
   /** Today's figures: the actor's own, and for an admin in private everyone's, largest first. */
-  usage(actor: Actor): { day: string; items: UsageView[] } {
+  usage(actor: Actor): { day: string; items: UsageView[]; isWorkspaceSpent: boolean } {
     const day = this.#today();
     const own: Account = `person/${actor.person.id}`;
     const accounts = new Set<Account>(
@@ -117,7 +117,8 @@ export class Budget extends RpcTarget {
       ...this.#ledger.settled(day, account),
       limit: limitOf(budgets, account),
     }));
-    return { day, items };
+    const isWorkspaceSpent = this.#isUsedUp("workspace", this.#ledger.settled(day, "workspace"));
+    return { day, items, isWorkspaceSpent };
   }
 
   limits(): Budgets {
