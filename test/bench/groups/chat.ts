@@ -48,7 +48,9 @@ async function chatbench(phases: string, command: string[]) {
   const read = (name: string) => readFileSync(join(folder.path, name), "utf8");
   const { stdout } = await promisify(execFile)(MACHINE_NODE, args, { cwd: ROOT, env }).catch(
     (cause) => {
-      throw new Error(`${command.join(" ")} printed:\n${read("product.log")}`, { cause });
+      const trace = read("trace.jsonl").slice(-2000);
+      const printed = `${command.join(" ")} printed:\n${read("product.log")}`;
+      throw new Error(`${printed}\nThe mocks' trace ends:\n${trace}`, { cause });
     },
   );
   return { ...JSON.parse(stdout), firstRequest: read("request-first.json") };

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { startBot } from "../bot.ts";
+import { ask, startBot } from "../bot.ts";
 import { atMost, type Row } from "../rows.ts";
 import { percentile } from "../timing.ts";
 
@@ -7,8 +7,6 @@ const REMINDERS = 1000;
 const SPREAD_MS = 60_000;
 /** Each chat then rests 15 s between reminders, which is long enough for it to leave memory. */
 const PEOPLE = 250;
-/** Time to set them all. On a slower machine the first ones compete with the setting. */
-const LEAD_MS = 15_000;
 
 export async function* measure(): AsyncGenerator<Row> {
   await using bot = await startBot();
@@ -16,13 +14,18 @@ export async function* measure(): AsyncGenerator<Row> {
   const entries = people.map(({ id }) => id).join(",");
   await bot.main.call("POST", "/api/people/allow", { connection: bot.connection, entries });
 
-  const start = Date.now() + LEAD_MS;
+  // Setting the reminders must be over before the first is due, however slow the machine is.
+  const openedAt = Date.now();
+  await Promise.all(people.map((person) => ask(person, "/timezone", "UTC")));
+  const leadMs = 2000 + ((Date.now() - openedAt) * REMINDERS) / PEOPLE;
+
+  const start = Date.now() + leadMs;
   const dueOf = (index: number) => start + (index * SPREAD_MS) / REMINDERS;
   const lateness = people.map(async (person) => {
     const found = [];
     // Each reminder is first confirmed.
     for (let count = 0; count < (2 * REMINDERS) / PEOPLE; count++) {
-      const { text } = await person.nextMessage(LEAD_MS + SPREAD_MS);
+      const { text } = await person.nextMessage(leadMs + SPREAD_MS);
       if (!text.includes(" is set "))
         found.push(Date.now() - dueOf(Number(/tea(\d+)/.exec(text)![1])));
     }
@@ -30,7 +33,6 @@ export async function* measure(): AsyncGenerator<Row> {
   });
   const commands = Array.from({ length: REMINDERS }, (_, index) => {
     const person = people[index % PEOPLE]!;
-    person.forbidden = undefined;
     const message = person.record(person.user, {});
     // A delay counts from the message's date.
     const seconds = (dueOf(index) - message.date * 1000) / 1000;
