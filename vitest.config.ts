@@ -10,6 +10,7 @@ process.env.CLOUDFLARE_LOAD_DEV_VARS_FROM_DOT_ENV = "false";
 /** Nothing listens at this address: a test in workerd stands in for whatever it calls. */
 const bindings = {
   ERRAND_HOST_URL: "http://host.invalid",
+  ERRAND_LOCAL_URL: "http://errand.invalid",
   ERRAND_HOST_SECRET: "test-host-secret-test-host-secret-test-host",
   ERRAND_OPERATOR_SECRET: "test-operator-secret-test-operator-secret-t",
   ERRAND_SEAL_KEY: Buffer.alloc(32, 7).toString("base64url"),

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LinkState } from "../core/wire/host.ts";
-import { Home } from "./home.ts";
+import { Signer } from "../core/wire/signing.ts";
+import { Home, type Secrets } from "./home.ts";
 
 export interface Connection {
   id: string;
@@ -22,7 +23,7 @@ const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 4000];
 class Unavailable extends Error {}
 
 /** Makes one call to the Worker, and throws its own words if it refuses. */
-export async function fetchJson<Result>(url: string, init: RequestInit): Promise<Result> {
+async function fetchJson<Result>(url: string, init: RequestInit): Promise<Result> {
   const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), init.signal ?? []].flat());
   let response: Response;
   let body: unknown;
@@ -37,6 +38,27 @@ export async function fetchJson<Result>(url: string, init: RequestInit): Promise
   const { error } = body as { error?: { message?: string } };
   const message = error?.message ?? `Errand answered with status ${response.status}.`;
   throw response.status >= 500 ? new Unavailable(message) : new Error(message);
+}
+
+/** Makes a call that only whoever holds the installation's files can sign. */
+export async function operate<Result>(
+  origin: string,
+  { operatorSecret }: Secrets,
+  name: string,
+  content: object,
+): Promise<Result> {
+  const [path, body] = [`/operator/${name}`, JSON.stringify(content)];
+  const headers = await new Signer(operatorSecret).headers({ recipient: "operator", path, body });
+  return fetchJson(origin + path, { method: "POST", headers, body });
+}
+
+export function runningInstallation(): { address: string; secrets: Secrets } {
+  const home = new Home();
+  const address = home.address();
+  if (address) return { address, secrets: home.secrets() };
+  throw new Error(
+    `Errand is not running with the data in ${home.folder}. Start it with "npm start" in another terminal, or check ERRAND_HOME.`,
+  );
 }
 
 /** Repeats a call that is safe to repeat, for as long as a restart may take. */
@@ -63,12 +85,8 @@ export class Api {
   ) {}
 
   static ofRunningInstallation(): Api {
-    const home = new Home();
-    const address = home.address();
-    if (address) return new Api(address, home.secrets().cliToken);
-    throw new Error(
-      `Errand is not running with the data in ${home.folder}. Start it with "npm start" in another terminal, or check ERRAND_HOME.`,
-    );
+    const { address, secrets } = runningInstallation();
+    return new Api(address, secrets.cliToken);
   }
 
   get<Result>(path: string, signal?: AbortSignal): Promise<Result> {

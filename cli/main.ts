@@ -3,6 +3,7 @@ import { Command, Option } from "commander";
 import { chat } from "./commands/chat.ts";
 import { doctor } from "./commands/doctor.ts";
 import { pair } from "./commands/pair.ts";
+import { resetPassword } from "./commands/reset-password.ts";
 import { start } from "./commands/start.ts";
 import { status } from "./commands/status.ts";
 import { messageOf } from "./terminal/output.ts";
@@ -32,6 +33,11 @@ errand
   .action(chat);
 errand.command("status").description("show the assistant and its connections").action(status);
 errand.command("doctor").description("check each part, and fail if one is unwell").action(doctor);
+errand
+  .command("reset-password")
+  .description("print a one-time link to choose a new dashboard password")
+  .argument("[email]", "whose; by default the owner's")
+  .action(resetPassword);
 
 // Without the entry script, nothing is left to pass on a signal.
 const stop = (): boolean => process.kill(process.pid, "SIGTERM");

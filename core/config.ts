@@ -9,6 +9,8 @@ export interface Config {
   ERRAND_SEAL_KEY: string;
   /** Set only when the internet can reach the Worker there. */
   ERRAND_PUBLIC_URL?: string;
+  /** Where its own machine reaches it, for links while there is no public address. */
+  ERRAND_LOCAL_URL?: string;
   DATABASE_URL: string;
   /** Where the Neon driver posts its queries, if not at the database's own host. */
   DATABASE_HTTP_URL?: string;

@@ -6,6 +6,7 @@ export type RefusalCode =
   | "conflict"
   | "gone"
   | "too_large"
+  | "too_many"
   | "unavailable";
 
 /** An expected "no", whose message names the cause and may be shown to whoever asked. */

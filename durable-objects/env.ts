@@ -4,4 +4,5 @@ export interface Env extends Config {
   CHAT: DurableObjectNamespace;
   WORKSPACE: DurableObjectNamespace;
   TIMETABLE: DurableObjectNamespace;
+  PASSWORDS: DurableObjectNamespace;
 }

@@ -11,6 +11,7 @@ export interface WorkspaceServices {
   config: Config;
   workspace: WorkspaceStub;
   openWorkspace(id: string): Promise<WorkspaceStub>;
+  allWorkspaces(): Promise<WorkspaceStub[]>;
   chatAt(id: string): ReturnType<typeof chatAt>;
   hand(admitted: Admitted): Promise<void>;
   writeIn(channel: string, message: Authenticated): Promise<void>;
@@ -24,6 +25,8 @@ export function workspaceServices(env: Env, workspace: string): WorkspaceService
       await timetableAt(env).register(id);
       return workspaceAt(env, id);
     },
+    allWorkspaces: async () =>
+      (await timetableAt(env).workspaces()).map((id) => workspaceAt(env, id)),
     chatAt: (id) => chatAt(env, workspace, id),
     hand: (admitted) => hand(env, workspace, admitted),
     async writeIn(channel, message) {

@@ -3,6 +3,7 @@ import type { DurableObject } from "cloudflare:workers";
 import type { Remote } from "../core/remote.ts";
 import type { ChatObject } from "./chat/object.ts";
 import type { Env } from "./env.ts";
+import type { PasswordsObject } from "./passwords.ts";
 import type { TimetableObject } from "./timetable.ts";
 import type { WorkspaceObject } from "./workspace/object.ts";
 
@@ -20,6 +21,10 @@ export function chatAt(env: Env, workspace: string, chat: string): Stub<ChatObje
 
 export function timetableAt(env: Env): Stub<TimetableObject> {
   return env.TIMETABLE.getByName("timetable") as unknown as Stub<TimetableObject>;
+}
+
+export function passwordsAt(env: Env): Stub<PasswordsObject> {
+  return env.PASSWORDS.getByName("passwords") as unknown as Stub<PasswordsObject>;
 }
 
 /** The parts of the name that an object was reached by. */

@@ -15,6 +15,7 @@ import { decisionActions } from "./decisions/actions.ts";
 import { healthActions } from "./health/actions.ts";
 import { modelActions } from "./models/actions.ts";
 import { peopleActions } from "./people/actions.ts";
+import { roleActions } from "./people/roles-actions.ts";
 import { tokenActions } from "./tokens/actions.ts";
 import { workspaceActions } from "./workspaces/actions.ts";
 
@@ -31,6 +32,7 @@ export const WORKSPACE_ACTIONS = [
   ...connectionActions,
   ...peopleActions,
   ...modelActions,
+  ...roleActions,
   ...tokenActions,
   ...decisionActions,
   ...healthActions,

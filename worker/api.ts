@@ -1,36 +1,78 @@
 import { type Context, Hono } from "hono";
-import { execute } from "../core/action/execute.ts";
+import { execute, parseInput } from "../core/action/execute.ts";
+import { Nothing } from "../core/action/inputs.ts";
 import { newId } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Action } from "../core/action/action.ts";
 import { workspaceServices } from "../durable-objects/services.ts";
-import { workspaceAt } from "../durable-objects/stubs.ts";
+import { passwordsAt, workspaceAt } from "../durable-objects/stubs.ts";
+import { accountActions, type AccountServices } from "../features/accounts/actions.ts";
 import { WORKSPACE_ACTIONS } from "../features/index.ts";
-import { authenticate } from "./authenticate.ts";
+import { needOf } from "../features/tokens/scopes.ts";
+import { identify } from "./authenticate.ts";
+import { cookieName } from "./cookies.ts";
 import { type App, parseJson } from "./http.ts";
-import { describeApi } from "./openapi.ts";
+import { type Described, describeApi } from "./openapi.ts";
+import { requireSameOrigin } from "./same-origin.ts";
+import { signInRoutes } from "./sign-in.ts";
 import { type ApiServices, terminalActions } from "./terminal.ts";
 
-const ACTIONS: Action<ApiServices>[] = [...WORKSPACE_ACTIONS, ...terminalActions];
+const ACTIONS: Action<ApiServices & AccountServices>[] = [
+  ...accountActions,
+  ...WORKSPACE_ACTIONS,
+  ...terminalActions,
+];
 
-/** Every route is an action's. It finds who is asking, gathers the input, and hands over. */
+const DESCRIBED: Described[] = [
+  {
+    name: "health",
+    description: "200 once messages can be taken.",
+    input: Nothing,
+    route: { method: "GET", path: "/health" },
+  },
+  {
+    name: "openapi",
+    description: "This document.",
+    input: Nothing,
+    route: { method: "GET", path: "/api/openapi.json" },
+  },
+  ...signInRoutes,
+  ...ACTIONS,
+];
+
 export const api = new Hono<App>().get("/api/openapi.json", (context) =>
-  context.json(describeApi(ACTIONS)),
+  context.json(describeApi(DESCRIBED, cookieName(context.env, "session"))),
 );
 
+for (const entry of signInRoutes) {
+  api.on(entry.route.method, entry.route.path, async (context) => {
+    await requireSameOrigin(context);
+    const input = parseInput(entry.input, await bodyOf(context));
+    return context.json((await entry.run(input, context)) ?? {});
+  });
+}
+
+// An action's route finds who is asking, gathers the input, and hands over.
 for (const action of ACTIONS) {
   if (!action.route) continue;
   const { method, path } = action.route;
+  const need = needOf(action.route);
   api.on(method, path, async (context) => {
     const { env, req: request } = context;
-    const actor = await authenticate(context);
-    const outcome = await execute(action, await inputOf(context), {
+    const { actor, credential } = await identify(context, need);
+    const input = { ...request.query(), ...(await bodyOf(context)), ...request.param() };
+    const outcome = await execute(action, input, {
       id: newId(),
       actor,
       at: Date.now(),
       audit: (entry) => workspaceAt(env, actor.workspace).audit.record(entry),
       signal: request.raw.signal,
-      services: { ...workspaceServices(env, actor.workspace), env },
+      services: {
+        ...workspaceServices(env, actor.workspace),
+        env,
+        credential,
+        passwords: passwordsAt(env),
+      },
       chosenBy: "person",
       refresh: async () => actor,
     });
@@ -38,17 +80,16 @@ for (const action of ACTIONS) {
       throw new Refusal("unavailable", "That took too long, and may yet take effect.");
     }
     // A long poll can outlast its token.
-    if (request.query("wait")) await authenticate(context);
-    context.header("cache-control", "no-store");
+    if (request.query("wait")) await identify(context, need);
     return context.json(outcome.output ?? {});
   });
 }
 
-async function inputOf({ req: request }: Context<App>): Promise<unknown> {
+async function bodyOf({ req: request }: Context<App>): Promise<object> {
   const text = await request.text();
   const body = text.trim() ? parseJson(text) : {};
   if (typeof body !== "object" || body === null || Array.isArray(body)) {
     throw new Refusal("invalid", "The body must be a JSON object.");
   }
-  return { ...request.query(), ...body, ...request.param() };
+  return body;
 }

@@ -4,7 +4,7 @@ import { Refusal } from "../core/refusal.ts";
 import { MAX_BODY_BYTES, TOO_LARGE } from "../core/wire/limits.ts";
 import { api } from "./api.ts";
 import { HOME_PAGE } from "./home-page.ts";
-import { type App, respondToError } from "./http.ts";
+import { type App, protectAnswer, respondToError } from "./http.ts";
 import { ingress } from "./ingress.ts";
 import { operator } from "./operator.ts";
 import { v1 } from "./v1.ts";
@@ -19,6 +19,8 @@ const limitBody = bodyLimit({
 export const app = new Hono<App>()
   .get("/health", (context) => context.json({ ok: true }))
   .get("/", (context) => context.html(HOME_PAGE))
+  .use("/api/*", protectAnswer)
+  .use("/v1/*", protectAnswer)
   .use(limitBody, async ({ req: request }, next) => {
     // An answer that leaves before the body is in can be lost when the connection is reset.
     await request.text();

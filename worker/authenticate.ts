@@ -2,19 +2,65 @@ import type { Context } from "hono";
 import type { Actor } from "../core/policy/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import { sha256 } from "../core/wire/signing.ts";
-import { timetableAt, workspaceAt } from "../durable-objects/stubs.ts";
+import type { Env } from "../durable-objects/env.ts";
+import { timetableAt, workspaceAt, type WorkspaceStub } from "../durable-objects/stubs.ts";
+import { expiryOf, type Session, Sessions } from "../features/accounts/sessions.ts";
+import type { Need } from "../features/tokens/scopes.ts";
 import { FIRST_WORKSPACE, workspaceOf } from "../features/tokens/tokens.ts";
+import { readCookie } from "./cookies.ts";
 import type { App } from "./http.ts";
+import { requireSameOrigin } from "./same-origin.ts";
+
+export interface Caller {
+  actor: Actor;
+  /** The id of their session or API token. */
+  credential: string;
+  expires?: number;
+}
+
+export async function authenticate(context: Context<App>, need: Need): Promise<Actor> {
+  return (await identify(context, need)).actor;
+}
+
+/** Goes by the bearer token if there is one, and else by the session's cookie. */
+export async function identify(context: Context<App>, need: Need): Promise<Caller> {
+  const token = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
+  const caller = await (token ? byToken(context.env, token, need) : byCookie(context));
+  if (caller) return caller;
+  throw new Refusal(
+    "unauthorized",
+    "Sign in, or send a valid API token as `Authorization: Bearer`.",
+  );
+}
+
+export async function sessionOf(context: Context<App>): Promise<Session | undefined> {
+  const secret = readCookie(context, "session");
+  return secret === undefined ? undefined : new Sessions(context.env).use(secret);
+}
+
+/** Merely addressing an object creates it, so a made-up name must not get that far. */
+export async function workspaceNamed(env: Env, id: string): Promise<WorkspaceStub | undefined> {
+  const exists = id === FIRST_WORKSPACE || (await timetableAt(env).workspaces()).includes(id);
+  return exists ? workspaceAt(env, id) : undefined;
+}
 
 /** A token names its workspace, so it cannot reach another. */
-export async function authenticate({ req: request, env }: Context<App>): Promise<Actor> {
-  const token = /^Bearer +(\S+)$/i.exec(request.header("authorization") ?? "")?.[1];
-  if (token) {
-    const id = workspaceOf(token);
-    // Merely addressing an object creates it, so a made-up name must not get that far.
-    const exists = id === FIRST_WORKSPACE || (await timetableAt(env).workspaces()).includes(id);
-    const actor = exists && (await workspaceAt(env, id).tokens.authenticate(await sha256(token)));
-    if (actor) return actor;
-  }
-  throw new Refusal("unauthorized", "Send a valid API token as `Authorization: Bearer`.");
+async function byToken(env: Env, token: string, need: Need): Promise<Caller | undefined> {
+  const workspace = await workspaceNamed(env, workspaceOf(token));
+  const bearer = await workspace?.tokens.authenticate(await sha256(token));
+  if (!bearer?.scopes || bearer.scopes.some((scope) => scope === need)) return bearer;
+  throw new Refusal(
+    "forbidden",
+    need === "account"
+      ? "A token with scopes cannot manage accounts, roles or tokens."
+      : `This token lacks the "${need}" scope.`,
+  );
+}
+
+async function byCookie(context: Context<App>): Promise<Caller | undefined> {
+  const session = await sessionOf(context);
+  if (!session) return undefined;
+  if (context.req.method !== "GET") await requireSameOrigin(context);
+  const actor = await workspaceAt(context.env, session.workspace).accounts.authenticate(session);
+  return actor && { actor, credential: session.id, expires: expiryOf(session) };
 }

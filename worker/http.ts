@@ -1,4 +1,4 @@
-import type { Context } from "hono";
+import type { Context, Next } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { faultOf, log } from "../core/log.ts";
 import { isPassing, isRefusal, Refusal, type RefusalCode } from "../core/refusal.ts";
@@ -17,6 +17,7 @@ const STATUS: Record<RefusalCode, ContentfulStatusCode> = {
   conflict: 409,
   gone: 410,
   too_large: 413,
+  too_many: 429,
   unavailable: 503,
 };
 
@@ -31,6 +32,22 @@ export function respondToError(error: Error, context: Context<App>): Response {
     return context.json({ error: { code: "unavailable", message: "Try again shortly." } }, 503);
   }
   return context.json({ error: { code: "internal", message: "Something went wrong." } }, 500);
+}
+
+/** An answer is data for its caller alone: never stored, framed, run or read by another site. */
+const PROTECTIONS = Object.entries({
+  "cache-control": "no-store",
+  "content-security-policy": "default-src 'none'; frame-ancestors 'none'",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "no-referrer",
+  "x-content-type-options": "nosniff",
+  "x-frame-options": "DENY",
+});
+
+export async function protectAnswer(context: Context<App>, next: Next): Promise<void> {
+  await next();
+  if (context.res.webSocket) return;
+  for (const [name, value] of PROTECTIONS) context.res.headers.set(name, value);
 }
 
 export function parseJson(body: string): unknown {

@@ -1,21 +1,46 @@
-import { Hono } from "hono";
-import type { StartRequest } from "../core/wire/operator.ts";
+import { type Context, Hono } from "hono";
+import * as z from "zod";
+import { parseInput } from "../core/action/execute.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { ResetRequest, StartRequest } from "../core/wire/operator.ts";
 import { Signer } from "../core/wire/signing.ts";
 import { timetableAt, workspaceAt } from "../durable-objects/stubs.ts";
+import { findAccount } from "../features/accounts/find.ts";
+import { Email } from "../features/accounts/inputs.ts";
+import { OWNER } from "../features/people/people.ts";
 import { FIRST_WORKSPACE } from "../features/tokens/tokens.ts";
 import { type App, readSigned } from "./http.ts";
 
-export const operator = new Hono<App>().post("/start", async (context) => {
-  const { env } = context;
-  const { id, body } = await readSigned(
-    context,
-    new Signer(env.ERRAND_OPERATOR_SECRET),
-    "operator",
-  );
-  await timetableAt(env).spend(id);
-  await timetableAt(env).register(FIRST_WORKSPACE);
-  const response = await workspaceAt(env, FIRST_WORKSPACE).start(body as StartRequest);
-  const others = (await timetableAt(env).workspaces()).filter((it) => it !== FIRST_WORKSPACE);
-  await Promise.all(others.map((other) => workspaceAt(env, other).start()));
-  return context.json(response);
-});
+const Reset: z.ZodType<ResetRequest> = z.strictObject({ email: Email.optional() });
+
+export const operator = new Hono<App>()
+  .post("/start", async (context) => {
+    const { env } = context;
+    const request = (await readOnce(context)) as StartRequest;
+    await timetableAt(env).register(FIRST_WORKSPACE);
+    const response = await workspaceAt(env, FIRST_WORKSPACE).start(request);
+    const others = (await timetableAt(env).workspaces()).filter((it) => it !== FIRST_WORKSPACE);
+    await Promise.all(others.map((other) => workspaceAt(env, other).start()));
+    return context.json(response);
+  })
+  .post("/reset-password", async (context) => {
+    const { env } = context;
+    const { email } = parseInput(Reset, await readOnce(context));
+    const account = email
+      ? await findAccount(env, email)
+      : { workspace: FIRST_WORKSPACE, person: OWNER };
+    if (!account) {
+      const message = "No account has that email address. Leave it out to reset the owner's.";
+      throw new Refusal("not_found", message);
+    }
+    return context.json(
+      await workspaceAt(env, account.workspace).enrolment.linkFor(account.person),
+    );
+  });
+
+async function readOnce(context: Context<App>): Promise<unknown> {
+  const signer = new Signer(context.env.ERRAND_OPERATOR_SECRET);
+  const { id, body } = await readSigned(context, signer, "operator");
+  await timetableAt(context.env).spend(id);
+  return body;
+}

@@ -24,7 +24,7 @@ export const terminalActions = [
     effect: () => "contained",
     idempotent: true,
     run: (message, call) => call.writeIn(TERMINAL, { ...message, person: call.actor.person.id }),
-    route: { method: "POST", path: "/api/chat/messages" },
+    route: { method: "POST", path: "/api/chat/messages", scope: "chat" },
   }),
   action({
     name: "chat_read",
@@ -44,6 +44,6 @@ export const terminalActions = [
       );
       return { items, cursor, busy, next: null };
     },
-    route: { method: "GET", path: "/api/chat/messages" },
+    route: { method: "GET", path: "/api/chat/messages", scope: "chat" },
   }),
 ];

@@ -43,10 +43,17 @@ async function run(
   parts: AsyncDisposableStack,
   signal: AbortSignal,
 ): Promise<void> {
-  const { address, notes } = await startStack(home, log, parts);
-  say(`Errand is running at ${setting("ERRAND_PUBLIC_URL") ?? address}`);
-  say(`Its data is in ${home.folder}. Ctrl+C stops it.`);
-  for (const note of notes) say(note);
+  const { address, notes, setupUrl } = await startStack(home, log, parts);
+  say(
+    [
+      `Errand is running at ${setting("ERRAND_PUBLIC_URL") ?? address}`,
+      `Its data is in ${home.folder}. Ctrl+C stops it.`,
+      ...notes,
+      setupUrl
+        ? `\nTo set it up, open this link in your browser. It works once:\n\n  ${setupUrl}`
+        : "Open that address to sign in to the dashboard.",
+    ].join("\n"),
+  );
   warnOfFileLimit();
 
   const api = new Api(address, home.secrets().cliToken);
@@ -59,7 +66,7 @@ async function run(
     if (isLinking) return;
   }
   say(
-    '\nIn another terminal, "npx errand pair" links WhatsApp, and "npx errand chat" talks to the assistant.',
+    '\nThe dashboard links WhatsApp. So does "npx errand pair" in another terminal, where "npx errand chat" talks to the assistant.',
   );
 }
 

@@ -2,10 +2,9 @@ import { utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Config } from "../../core/config.ts";
 import { SEED_NAMES, type StartRequest, type StartResponse } from "../../core/wire/operator.ts";
-import { Signer } from "../../core/wire/signing.ts";
-import { fetchJson } from "../api.ts";
+import { operate } from "../api.ts";
 import { failsWith } from "../entry/processes.mjs";
-import { type Home, newSecret, type Secrets } from "../home.ts";
+import { type Home, newSecret } from "../home.ts";
 import { publicAddress, settings, workerSettings } from "../settings.ts";
 import { neonEndpoint, neonSettings } from "../stores/neon-endpoint.ts";
 import { Postgres } from "../stores/postgres.ts";
@@ -51,6 +50,7 @@ export async function startStack(
   const { DATABASE_URL, UPSTASH_REDIS_REST_URL, UPSTASH_REDIS_REST_TOKEN } = given;
   const config: Config = {
     ...given,
+    ERRAND_LOCAL_URL: door.url,
     ERRAND_HOST_URL: `http://127.0.0.1:${hostPort}`,
     ERRAND_HOST_SECRET: secrets.hostSecret,
     ERRAND_OPERATOR_SECRET: secrets.operatorSecret,
@@ -86,9 +86,13 @@ export async function startStack(
     ),
   ]);
 
-  const { notes } = await seed(workerUrl, secrets);
+  const started = await operate<StartResponse>(workerUrl, secrets, "start", {
+    seeds: settings(SEED_NAMES),
+    machineTimezone: machineTimezone(),
+    cliToken: secrets.cliToken,
+  } satisfies StartRequest);
   seeded.resolve(workerPort);
-  return { address: door.url, notes };
+  return { ...started, address: door.url };
 }
 
 async function embedPostgres(
@@ -111,21 +115,6 @@ async function embedRedis(
   const redis = parts.use(new Redis(home.path("redis.sqlite")));
   const { url } = parts.use(await listen(loopback(), upstashEndpoint(redis, token)));
   return { UPSTASH_REDIS_REST_URL: url, UPSTASH_REDIS_REST_TOKEN: token };
-}
-
-async function seed(workerUrl: string, secrets: Secrets): Promise<StartResponse> {
-  const path = "/operator/start";
-  const body = JSON.stringify({
-    seeds: settings(SEED_NAMES),
-    machineTimezone: machineTimezone(),
-    cliToken: secrets.cliToken,
-  } satisfies StartRequest);
-  const headers = await new Signer(secrets.operatorSecret).headers({
-    recipient: "operator",
-    path,
-    body,
-  });
-  return fetchJson(workerUrl + path, { method: "POST", headers, body });
 }
 
 function machineTimezone(): string {

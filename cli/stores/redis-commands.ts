@@ -36,6 +36,11 @@ const COMMANDS = new Map(
       [key, ...more]
         .map((each) => redis.get(each)?.value)
         .map((value) => (typeof value === "string" ? value : null)),
+    getex(redis, key, ...options) {
+      const value = read(redis, key, "string")?.value ?? null;
+      if (value !== null && options.length > 0) set(redis, key, value, ...options);
+      return value;
+    },
     getdel(redis, key) {
       const value = read(redis, key, "string")?.value ?? null;
       redis.delete(key);

@@ -37,6 +37,8 @@ export interface RouteSyntax {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** Its `:parameters`, the query and the body together are the action's input. */
   path: string;
+  /** What an API token needs. By default that is "read" for a GET, and else "write". */
+  scope?: "chat" | "account";
 }
 
 /**

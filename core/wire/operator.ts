@@ -2,6 +2,8 @@
 
 /** The settings that fill an empty installation once. */
 export const SEED_NAMES = [
+  "ERRAND_OWNER_EMAIL",
+  "ERRAND_OWNER_PASSWORD",
   "ERRAND_API_TOKEN",
   "ERRAND_ASSISTANT_NAME",
   "ERRAND_TIMEZONE",
@@ -35,4 +37,12 @@ export interface StartRequest {
 export interface StartResponse {
   /** Sentences for the terminal, such as that a variable differs from the stored setting. */
   notes: string[];
+  /** A one-time link that makes the owner's account, until there is one. */
+  setupUrl?: string;
+}
+
+/** `POST /operator/reset-password` makes a one-time link to choose a new password. */
+export interface ResetRequest {
+  /** By default, the installation's owner. */
+  email?: string;
 }

@@ -54,6 +54,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.access;
   }
 
+  get accounts(): Parts["accounts"] {
+    return this.#parts.accounts;
+  }
+
   get allowlist(): Parts["allowlist"] {
     return this.#parts.allowlist;
   }
@@ -90,6 +94,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.decisions;
   }
 
+  get enrolment(): Parts["enrolment"] {
+    return this.#parts.enrolment;
+  }
+
   get jobs(): Parts["jobs"] {
     return this.#parts.jobs;
   }
@@ -108,6 +116,10 @@ export class WorkspaceObject extends DurableObject<Env> {
 
   get profile(): Parts["profile"] {
     return this.#parts.profile;
+  }
+
+  get roles(): Parts["roles"] {
+    return this.#parts.roles;
   }
 
   get tokens(): Parts["tokens"] {

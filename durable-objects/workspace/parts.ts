@@ -1,5 +1,8 @@
 import { Channels } from "../../channels/index.ts";
 import type { ChatEvent, Delivery } from "../../core/delivery.ts";
+import { Accounts } from "../../features/accounts/accounts.ts";
+import { Enrolment } from "../../features/accounts/enrolment.ts";
+import { SetupLinks } from "../../features/accounts/setup-links.ts";
 import { Alerts } from "../../features/alerts/alerts.ts";
 import { Approvals } from "../../features/approvals/approvals.ts";
 import { Audit } from "../../features/audit/audit.ts";
@@ -21,6 +24,7 @@ import { Decisions } from "../../features/decisions/decisions.ts";
 import { Models } from "../../features/models/models.ts";
 import { Allowlist } from "../../features/people/allowlist.ts";
 import { People } from "../../features/people/people.ts";
+import { Roles } from "../../features/people/roles.ts";
 import { Settings } from "../../features/settings/settings.ts";
 import { Store } from "../../features/store.ts";
 import { Tokens } from "../../features/tokens/tokens.ts";
@@ -45,7 +49,11 @@ export class Parts {
   readonly connections: Connections;
   readonly access: Access;
   readonly allowlist: Allowlist;
+  readonly roles: Roles;
   readonly tokens: Tokens;
+  readonly accounts: Accounts;
+  readonly setupLinks: SetupLinks;
+  readonly enrolment: Enrolment;
   readonly profile: Profile;
   readonly models: Models;
   readonly budget: Budget;
@@ -90,7 +98,11 @@ export class Parts {
     this.connections = new Connections(this);
     this.access = new Access(this);
     this.allowlist = new Allowlist(this);
-    this.tokens = new Tokens(this.settings, this.people, this.access);
+    this.roles = new Roles(this);
+    this.tokens = new Tokens(this);
+    this.accounts = new Accounts(this);
+    this.setupLinks = new SetupLinks(this);
+    this.enrolment = new Enrolment(this);
     this.profile = new Profile(this);
     this.models = new Models(this);
     this.budget = new Budget(this);
@@ -109,6 +121,7 @@ export class Parts {
     this.scheduler.add({
       settings,
       links,
+      roles: this.roles,
       allowlist,
       alerts,
       timekeeper,

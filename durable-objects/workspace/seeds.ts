@@ -3,6 +3,7 @@ import * as z from "zod";
 import { parseInput } from "../../core/action/execute.ts";
 import { MODES, POLICIES } from "../../core/policy/admission.ts";
 import type { SeedName } from "../../core/wire/operator.ts";
+import { Email, NewPassword } from "../../features/accounts/inputs.ts";
 import { BotToken } from "../../features/connections/actions.ts";
 import { ApiKey, BaseUrl, ModelName } from "../../features/models/actions.ts";
 import { AssistantName, Zone } from "../../features/workspaces/actions.ts";
@@ -23,6 +24,8 @@ const Count = z
 
 const Seeds = z
   .object({
+    ERRAND_OWNER_EMAIL: Email,
+    ERRAND_OWNER_PASSWORD: NewPassword,
     ERRAND_API_TOKEN: ApiKey.min(32, "It must have 32 characters or more."),
     ERRAND_ASSISTANT_NAME: AssistantName,
     ERRAND_TIMEZONE: Zone,
@@ -46,6 +49,9 @@ export type Seeds = z.infer<typeof Seeds>;
 
 /** An empty variable counts as unset. */
 export function readSeeds(typed: Partial<Record<SeedName, string>>): Seeds {
-  const given = Object.entries(typed).map(([name, value]) => [name, value.trim()]);
+  const given = Object.entries(typed).map(([name, value]) => [
+    name,
+    name === "ERRAND_OWNER_PASSWORD" ? value : value.trim(),
+  ]);
   return parseInput(Seeds, Object.fromEntries(given.filter(([, value]) => value)));
 }

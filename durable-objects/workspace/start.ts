@@ -7,6 +7,7 @@ import type { ModelTarget } from "../../core/model/types.ts";
 import { ASSISTANT } from "../../features/chats/access.ts";
 import { BaseUrl } from "../../features/models/actions.ts";
 import { OWNER } from "../../features/people/people.ts";
+import { passwordsAt } from "../stubs.ts";
 import type { Parts } from "./parts.ts";
 import { readSeeds, type Seeds } from "./seeds.ts";
 
@@ -33,7 +34,7 @@ export async function start(parts: Parts, request?: StartRequest): Promise<Start
   }
   parts.links.review();
   parts.scheduler.wake();
-  return { notes };
+  return { notes, setupUrl: request && parts.enrolment.ownersLink()?.url };
 }
 
 /** Uses each variable once, when what it fills is still empty, and reports those that differ. */
@@ -55,6 +56,7 @@ class Seeding {
       await naming(name, async () => this.parts.allowlist.check(channel, typed, standing));
     }
     await this.#workspace(machineTimezone);
+    await this.#owner();
     await this.#tokens(cliToken);
     await this.#model();
     await this.#connections();
@@ -91,17 +93,36 @@ class Seeding {
     });
   }
 
+  /** The password is never noted as used, since that would store a quick hash of it. */
+  async #owner(): Promise<void> {
+    const { accounts, enrolment, config } = this.parts;
+    const { ERRAND_OWNER_EMAIL: email, ERRAND_OWNER_PASSWORD: password } = this.seeds;
+    const account = accounts.of(OWNER);
+    if (account) {
+      const remedy = '"npx errand reset-password"';
+      this.#compare(remedy, { ERRAND_OWNER_EMAIL: account.email });
+      if (password && !(await passwordsAt(config).verify(password, account.hash))) {
+        this.#differs("ERRAND_OWNER_PASSWORD", remedy);
+      }
+    } else if (email && password) {
+      const hash = await passwordsAt(config).hash(password);
+      await naming("ERRAND_OWNER_EMAIL", () => enrolment.enrol({ person: OWNER }, { email, hash }));
+    } else if (email ?? password) {
+      this.#notes.push("ERRAND_OWNER_EMAIL and ERRAND_OWNER_PASSWORD are used only together.");
+    }
+  }
+
   async #tokens(cliToken: string): Promise<void> {
     const { tokens } = this.parts;
     const isKnown = async (token: string): Promise<boolean> =>
       tokens.authenticate(await sha256(token)) !== undefined;
-    if (!(await isKnown(cliToken))) await tokens.issue(OWNER, "Command line", cliToken);
+    if (!(await isKnown(cliToken))) await tokens.issue(OWNER, "Command line", { token: cliToken });
 
     const token = this.seeds.ERRAND_API_TOKEN;
     if (!token) return;
     const isNew = await this.#use("ERRAND_API_TOKEN");
     if (await isKnown(token)) return;
-    if (isNew) await tokens.issue(OWNER, "ERRAND_API_TOKEN", token);
+    if (isNew) await tokens.issue(OWNER, "ERRAND_API_TOKEN", { token });
     else this.#differs("ERRAND_API_TOKEN", "POST /api/tokens");
   }
 

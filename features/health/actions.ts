@@ -6,6 +6,7 @@ import { faultOf, log } from "../../core/log.ts";
 import { wholeList } from "../../core/page.ts";
 import { adminsInPrivate } from "../../core/policy/actor.ts";
 import { SECOND, within } from "../../core/time/wait.ts";
+import { withRedis } from "../accounts/redis.ts";
 import { withPostgres } from "../settings/postgres.ts";
 
 const action = actionsOn<{ config: Config }>();
@@ -30,13 +31,9 @@ const CHECKS: Check[] = [
   },
   {
     name: "Redis",
-    remedy: "Chats work. Check UPSTASH_REDIS_REST_URL and its token, if you set them.",
-    async probe({ UPSTASH_REDIS_REST_URL: url, UPSTASH_REDIS_REST_TOKEN: token }) {
-      const { Redis } = await import("@upstash/redis/cloudflare");
-      return (
-        (await new Redis({ url, token, retry: false, enableTelemetry: false }).ping()) === "PONG"
-      );
-    },
+    remedy:
+      "Chats work, but nobody can sign in. Check UPSTASH_REDIS_REST_URL and its token, if you set them.",
+    probe: async (config) => (await withRedis(config, (redis) => redis.ping())) === "PONG",
   },
 ];
 

@@ -1,6 +1,6 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
-import type { PgColumn } from "drizzle-orm/pg-core";
+import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { Config } from "../../core/config.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { seal, unseal } from "../../core/seal.ts";
@@ -8,10 +8,11 @@ import { MIGRATIONS } from "../../migrations/index.ts";
 import type { Chore } from "../chore.ts";
 import type { Store } from "../store.ts";
 import { migrate, type Postgres, withPostgres } from "./postgres.ts";
-import { agents, connections, providers, tokens, workspaces } from "./tables.ts";
+import { accounts, agents, connections, providers, tokens, workspaces } from "./tables.ts";
 
 export interface Copy {
   workspace: typeof workspaces.$inferSelect;
+  accounts: (typeof accounts.$inferSelect)[];
   agents: (typeof agents.$inferSelect)[];
   connections: (typeof connections.$inferSelect)[];
   providers: (typeof providers.$inferSelect)[];
@@ -132,7 +133,7 @@ export class Settings implements Chore {
 
   #reads(postgres: Postgres): Record<keyof Copy, BatchItem<"pg">> {
     const rowsOf = (
-      table: typeof agents | typeof connections | typeof providers | typeof tokens,
+      table: PgTable & { workspace: PgColumn; createdAt: PgColumn },
     ): BatchItem<"pg"> =>
       postgres
         .select()
@@ -141,6 +142,7 @@ export class Settings implements Chore {
         .orderBy(table.createdAt);
     return {
       workspace: postgres.select().from(workspaces).where(eq(workspaces.id, this.workspace)),
+      accounts: rowsOf(accounts),
       agents: rowsOf(agents),
       connections: rowsOf(connections),
       providers: rowsOf(providers),

@@ -12,6 +12,7 @@ import {
 import { PROVIDER_KINDS } from "../../core/model/types.ts";
 import { MODES, POLICIES } from "../../core/policy/admission.ts";
 import type { QuietHours } from "../../core/time/quiet.ts";
+import type { Scope } from "../tokens/scopes.ts";
 
 export interface ModelChoice {
   provider: string;
@@ -104,6 +105,22 @@ export const tokens = pgTable(
     name: text("name").notNull(),
     person: text("person").notNull(),
     hash: text("hash").notNull(),
+    /** Null gives all of the person's rights. */
+    scopes: jsonb("scopes").$type<Scope[]>(),
+  },
+  (table) => [primaryKey({ columns: [table.workspace, table.id] })],
+);
+
+export const accounts = pgTable(
+  "accounts",
+  {
+    ...owned,
+    person: text("person").notNull(),
+    email: text("email").notNull().unique(),
+    hash: text("hash").notNull(),
+    /** New with each password. A session that has another is over, but for the `spared` one. */
+    stamp: text("stamp").notNull(),
+    spared: text("spared"),
   },
   (table) => [primaryKey({ columns: [table.workspace, table.id] })],
 );

@@ -2,21 +2,28 @@ import * as z from "zod";
 import { actionsOn } from "../../core/action/action.ts";
 import { Nothing, text } from "../../core/action/inputs.ts";
 import { newId } from "../../core/ids.ts";
-import { admins, adminsInPrivate } from "../../core/policy/actor.ts";
+import { wholeList } from "../../core/page.ts";
+import { type Actor, admins, adminsInPrivate } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
 import { describeQuiet, parseQuiet } from "../../core/time/quiet.ts";
 import { zoneNamed } from "../../core/time/zone.ts";
+import type { Enrolment } from "../accounts/enrolment.ts";
 import { OWNER } from "../people/people.ts";
 import { FIRST_WORKSPACE, type Tokens } from "../tokens/tokens.ts";
 import type { Profile } from "./profile.ts";
 
-type Workspace = Remote<{ profile: Profile; tokens: Tokens }>;
+type Workspace = Remote<{ profile: Profile; tokens: Tokens; enrolment: Enrolment }>;
 
 const action = actionsOn<{
   workspace: Workspace;
   /** Makes room for another workspace. */
   openWorkspace(id: string): Promise<Workspace>;
+  allWorkspaces(): Promise<Workspace[]>;
 }>();
+
+export function isInstallationOwner({ workspace, person }: Actor): boolean {
+  return workspace === FIRST_WORKSPACE && person.role === "owner";
+}
 
 export const Zone = z.string().transform((typed, context) => {
   const zone = zoneNamed(typed);
@@ -101,12 +108,25 @@ export const workspaceActions = [
     ],
   }),
   action({
+    name: "workspaces_list",
+    description: "List the installation's workspaces.",
+    input: Nothing,
+    allowed: isInstallationOwner,
+    effect: () => "read",
+    idempotent: true,
+    async run(_, call) {
+      const labels = (await call.allWorkspaces()).map(({ profile }) => profile.label());
+      return wholeList((await Promise.all(labels)).filter((label) => label !== undefined));
+    },
+    route: { method: "GET", path: "/api/workspaces" },
+  }),
+  action({
     name: "workspace_create",
-    description: "Make a further workspace, and a token for its owner. Nothing is shared with it.",
+    description: "Make a further workspace, with a set-up link and a token for its owner.",
     input: Values.pick({ name: true, timezone: true, dailyTokens: true, assistantName: true })
       .partial()
       .required({ name: true }),
-    allowed: ({ workspace, person }) => workspace === FIRST_WORKSPACE && person.role === "owner",
+    allowed: isInstallationOwner,
     effect: () => "consequential",
     idempotent: false,
     async run(values, call) {
@@ -114,8 +134,8 @@ export const workspaceActions = [
       const workspace = await call.openWorkspace(id);
       await workspace.profile.create({ timezone: call.actor.person.timezone, ...values });
       const { token } = await workspace.tokens.issue(OWNER, "First token");
-      return { id, token };
+      return { id, token, setupUrl: (await workspace.enrolment.ownersLink())?.url };
     },
-    route: { method: "POST", path: "/api/workspaces" },
+    route: { method: "POST", path: "/api/workspaces", scope: "account" },
   }),
 ];

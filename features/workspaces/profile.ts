@@ -54,6 +54,13 @@ export class Profile extends RpcTarget {
     ]);
   }
 
+  /** Undefined for a workspace whose making failed. */
+  label(): { id: string; name: string } | undefined {
+    const { settings } = this.parts;
+    if (!settings.exists) return undefined;
+    return { id: settings.workspace, name: settings.current.workspace.name };
+  }
+
   view(): ProfileView {
     const { workspace, agents: all } = this.parts.settings.current;
     const { id, name, timezone, budgets, quietHours, keepDays, models } = workspace;

@@ -1,3 +1,16 @@
+CREATE TABLE "accounts" (
+	"workspace" text NOT NULL,
+	"id" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"person" text NOT NULL,
+	"email" text NOT NULL,
+	"hash" text NOT NULL,
+	"stamp" text NOT NULL,
+	"spared" text,
+	CONSTRAINT "accounts_workspace_id_pk" PRIMARY KEY("workspace","id"),
+	CONSTRAINT "accounts_email_unique" UNIQUE("email")
+);
+--> statement-breakpoint
 CREATE TABLE "agents" (
 	"workspace" text NOT NULL,
 	"id" text NOT NULL,
@@ -55,6 +68,7 @@ CREATE TABLE "tokens" (
 	"name" text NOT NULL,
 	"person" text NOT NULL,
 	"hash" text NOT NULL,
+	"scopes" jsonb,
 	CONSTRAINT "tokens_workspace_id_pk" PRIMARY KEY("workspace","id")
 );
 --> statement-breakpoint
@@ -70,6 +84,7 @@ CREATE TABLE "workspaces" (
 	"seeded" jsonb DEFAULT '{}'::jsonb NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "accounts" ADD CONSTRAINT "accounts_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "agents" ADD CONSTRAINT "agents_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "audit" ADD CONSTRAINT "audit_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "connections" ADD CONSTRAINT "connections_workspace_workspaces_id_fk" FOREIGN KEY ("workspace") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint

@@ -9,6 +9,29 @@ CREATE TABLE people (
   merged_into TEXT
 );
 
+-- `lapses` counts how often someone has lost their role. `is_new` stands until their streams close.
+CREATE TABLE role_changes (
+  person TEXT PRIMARY KEY,
+  lapses INTEGER NOT NULL,
+  is_new INTEGER NOT NULL DEFAULT 1
+) WITHOUT ROWID;
+CREATE INDEX role_changes_new ON role_changes (person) WHERE is_new;
+
+CREATE TRIGGER note_role_change AFTER UPDATE OF standing, merged_into ON people
+WHEN old.standing NOT IN ('stranger', 'blocked')
+  AND (new.standing != old.standing OR new.merged_into IS NOT NULL) BEGIN
+  INSERT INTO role_changes (person, lapses) VALUES (new.id, new.standing IN ('stranger', 'blocked'))
+  ON CONFLICT DO UPDATE SET lapses = lapses + excluded.lapses, is_new = 1;
+END;
+
+-- `person` is null for an invitation.
+CREATE TABLE setup_links (
+  hash TEXT PRIMARY KEY,
+  person TEXT,
+  grants TEXT NOT NULL,
+  expires INTEGER NOT NULL
+) WITHOUT ROWID;
+
 CREATE TABLE addresses (
   channel TEXT NOT NULL,
   address TEXT NOT NULL,

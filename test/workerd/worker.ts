@@ -5,4 +5,5 @@ import { watched } from "./platform.ts";
 export const ChatObject = watched("CHAT", real.ChatObject);
 export const WorkspaceObject = watched("WORKSPACE", real.WorkspaceObject);
 export const TimetableObject = watched("TIMETABLE", real.TimetableObject);
+export const { PasswordsObject } = real;
 export default real.default;

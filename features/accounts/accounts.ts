@@ -1,0 +1,110 @@
+import { RpcTarget } from "cloudflare:workers";
+import { newId } from "../../core/ids.ts";
+import type { Actor, Standing } from "../../core/policy/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import type { People } from "../people/people.ts";
+import type { Roles } from "../people/roles.ts";
+import type { Settings } from "../settings/settings.ts";
+import { accounts as table, tokens as tokensTable } from "../settings/tables.ts";
+import type { Tokens } from "../tokens/tokens.ts";
+import type { Account } from "./find.ts";
+import type { Pass, Session } from "./sessions.ts";
+import type { SetupLinks } from "./setup-links.ts";
+
+export interface AccountView {
+  person: string;
+  name: string | null;
+  email: string;
+  role: Standing;
+}
+
+interface Parts {
+  settings: Settings;
+  people: People;
+  roles: Roles;
+  tokens: Tokens;
+  setupLinks: SetupLinks;
+  live: { close(whose: { person: string } | { credential: string }): void };
+}
+
+/** Who may sign in to a workspace, and whether a session still stands. Reading costs no query. */
+export class Accounts extends RpcTarget {
+  constructor(private readonly parts: Parts) {
+    super();
+  }
+
+  of(person: string): Account | undefined {
+    const { settings, people } = this.parts;
+    return settings.current.accounts.find((it) => people.get(it.person)?.id === person);
+  }
+
+  /** `stamp` was read with the hash that the password matched. */
+  passFor({ id, person, stamp }: Pick<Account, "id" | "person" | "stamp">): Pass {
+    const { settings, roles } = this.parts;
+    const actor = roles.actorOf(person);
+    if (!actor) throw new Refusal("forbidden", "This account has no access now. Ask an admin.");
+    const lapses = roles.lapsesOf(actor.person.id);
+    return { workspace: settings.workspace, account: id, stamp, lapses };
+  }
+
+  authenticate({ id, account: accountId, stamp, lapses }: Session): Actor | undefined {
+    const { settings, roles } = this.parts;
+    const account = settings.current.accounts.find((it) => it.id === accountId);
+    if (!account || (account.stamp !== stamp && account.spared !== id)) return undefined;
+    const actor = roles.actorOf(account.person);
+    return actor && roles.lapsesOf(actor.person.id) === lapses ? actor : undefined;
+  }
+
+  /** The ids of those that still stand. */
+  standing(sessions: Session[]): string[] {
+    return sessions.filter((session) => this.authenticate(session)).map(({ id }) => id);
+  }
+
+  closeStreams(sessions: Session[]): void {
+    for (const { id } of sessions) this.parts.live.close({ credential: id });
+  }
+
+  me(person: string): { email: string | null; workspace: { id: string; name: string } } {
+    const { id, name } = this.parts.settings.current.workspace;
+    return { email: this.of(person)?.email ?? null, workspace: { id, name } };
+  }
+
+  list(): AccountView[] {
+    const { settings, people } = this.parts;
+    return settings.current.accounts.flatMap(({ person: id, email }) => {
+      const person = people.get(id);
+      return person ? { person: person.id, name: person.name, email, role: person.standing } : [];
+    });
+  }
+
+  /** Ends each of the account's sessions but the `spared` one, and any link to reset it. */
+  async setPassword({ id, person, stamp }: Account, hash: string, spared?: string): Promise<void> {
+    const { settings, setupLinks } = this.parts;
+    await settings.change((postgres) => {
+      if (!settings.current.accounts.some((it) => it.id === id && it.stamp === stamp)) {
+        throw new Refusal("conflict", "The password was changed meanwhile.");
+      }
+      const values = { hash, stamp: newId(), spared: spared ?? null };
+      return [postgres.update(table).set(values).where(settings.row(table, id))];
+    });
+    setupLinks.withdraw(person);
+  }
+
+  /** Takes away the sign-in and the API tokens. The person, their role and their chats stay. */
+  async remove(actor: Actor, personId: string): Promise<void> {
+    const { settings, roles, tokens, setupLinks, live } = this.parts;
+    const { id: person } = roles.junior(actor, personId);
+    await settings.change((postgres) => {
+      const account = this.of(person);
+      if (!account) throw new Refusal("not_found", "There is no such account.");
+      return [
+        postgres.delete(table).where(settings.row(table, account.id)),
+        ...tokens
+          .list(person)
+          .map(({ id }) => postgres.delete(tokensTable).where(settings.row(tokensTable, id))),
+      ];
+    });
+    setupLinks.withdraw(person);
+    live.close({ person });
+  }
+}

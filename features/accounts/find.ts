@@ -1,0 +1,14 @@
+import { eq } from "drizzle-orm";
+import type { Config } from "../../core/config.ts";
+import { withPostgres } from "../settings/postgres.ts";
+import { accounts } from "../settings/tables.ts";
+
+export type Account = typeof accounts.$inferSelect;
+
+/** An email address has one account in the whole installation, so signing in names no workspace. */
+export async function findAccount(config: Config, email: string): Promise<Account | undefined> {
+  const [account] = await withPostgres(config, (postgres) =>
+    postgres.select().from(accounts).where(eq(accounts.email, email)),
+  );
+  return account;
+}
