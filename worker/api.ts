@@ -12,6 +12,7 @@ import { needOf } from "../features/tokens/scopes.ts";
 import { identify } from "./authenticate.ts";
 import { cookieName } from "./cookies.ts";
 import { type App, parseJson } from "./http.ts";
+import { LIVE, openLive } from "./live.ts";
 import { type Described, describeApi } from "./openapi.ts";
 import { requireSameOrigin } from "./same-origin.ts";
 import { signInRoutes } from "./sign-in.ts";
@@ -37,12 +38,15 @@ const DESCRIBED: Described[] = [
     route: { method: "GET", path: "/api/openapi.json" },
   },
   ...signInRoutes,
+  LIVE,
   ...ACTIONS,
 ];
 
 export const api = new Hono<App>().get("/api/openapi.json", (context) =>
   context.json(describeApi(DESCRIBED, cookieName(context.env, "session"))),
 );
+
+api.get(LIVE.route.path, openLive);
 
 for (const entry of signInRoutes) {
   api.on(entry.route.method, entry.route.path, async (context) => {

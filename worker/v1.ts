@@ -51,7 +51,7 @@ export const v1 = new Hono<App>()
   .get("/models", async (context) => {
     const { assistantName } = await workspaceAt(
       context.env,
-      (await authenticate(context)).workspace,
+      (await authenticate(context, "chat")).workspace,
     ).profile.view();
     return context.json({
       object: "list",
@@ -62,7 +62,7 @@ export const v1 = new Hono<App>()
   })
   .post("/chat/completions", async (context) => {
     const { env } = context;
-    const actor = await authenticate(context);
+    const actor = await authenticate(context, "chat");
     const request = parseInput(Completion, parseJson(await context.req.text()));
     const { assistantName } = await workspaceAt(env, actor.workspace).profile.view();
     if (![ASSISTANT, assistantName.toLowerCase()].includes(request.model.toLowerCase())) {
@@ -80,7 +80,7 @@ export const v1 = new Hono<App>()
     if (request.stream)
       return streamed(context, head, (onWait) => converse(env, actor, message, onWait));
 
-    const content = await converse(env, actor, message, () => authenticate(context));
+    const content = await converse(env, actor, message, () => authenticate(context, "chat"));
     const choice = {
       index: 0,
       message: { role: "assistant", content, refusal: null },
@@ -158,7 +158,7 @@ function streamed(
     await chunk({ role: "assistant", content: "" });
     try {
       const content = await answer(() =>
-        Promise.all([authenticate(context), stream.write(": waiting\n\n")]),
+        Promise.all([authenticate(context, "chat"), stream.write(": waiting\n\n")]),
       );
       await chunk({ content });
       await chunk({}, "stop");

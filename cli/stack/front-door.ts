@@ -9,13 +9,14 @@ import {
   request,
   type ServerResponse,
 } from "node:http";
-import { pipeline } from "node:stream";
+import { type Duplex, pipeline } from "node:stream";
 import { MAX_BODY_BYTES, TOO_LARGE } from "../../core/wire/limits.ts";
 import type { Address } from "../settings.ts";
 import { messageOf } from "../terminal/output.ts";
 import { listen, type Listener, loopback } from "./listen.ts";
 
 const NOT_FORWARDED = /^(mf-.*|connection|keep-alive|upgrade|expect)$/;
+const LIVE_PATH = "/api/live";
 const RESTARTING = { code: "unavailable", message: "Errand is restarting. Try again in a moment." };
 
 // workerd closes a connection after five idle seconds, so ours are dropped sooner.
@@ -27,14 +28,25 @@ export async function openFrontDoor(
   workerPort: Promise<number>,
 ): Promise<Listener> {
   try {
-    return await listen(address, (incoming, outgoing) => {
-      Promise.all([bodyOf(incoming), workerPort]).then(
-        ([body, port]) =>
-          body ? forward(incoming, body, outgoing, port) : refuse(outgoing, 413, TOO_LARGE),
-        // The caller left before its body was in.
-        () => outgoing.destroy(),
-      );
-    });
+    return await listen(
+      address,
+      (incoming, outgoing) => {
+        Promise.all([bodyOf(incoming), workerPort]).then(
+          ([body, port]) =>
+            body ? forward(incoming, body, outgoing, port) : refuse(outgoing, 413, TOO_LARGE),
+          // The caller left before its body was in.
+          () => outgoing.destroy(),
+        );
+      },
+      {
+        wants: ({ method, url, headers }) =>
+          method === "GET" && url === LIVE_PATH && headers.upgrade?.toLowerCase() === "websocket",
+        take(incoming, socket, head) {
+          socket.on("error", () => socket.destroy()).unshift(head);
+          void workerPort.then((port) => tunnel(incoming, socket, port));
+        },
+      },
+    );
   } catch (error) {
     const isTaken = error instanceof Error && "code" in error && error.code === "EADDRINUSE";
     throw new Error(
@@ -67,20 +79,17 @@ function forward(
   port: number,
 ): void {
   if (outgoing.destroyed) return;
-  // Cloudflare sets this header itself, so the Worker may trust it.
-  const headers = {
-    ...forwardable(incoming.headers),
-    "cf-connecting-ip": incoming.socket.remoteAddress ?? "",
-  };
   const upstream = request({
     ...loopback(port),
     agent,
     method: incoming.method,
     path: incoming.url,
-    headers,
+    headers: headersFor(incoming),
   });
   upstream.on("response", (response) => {
     outgoing.writeHead(Number(response.statusCode), forwardable(response.headers));
+    // A stream's first words may be long in coming.
+    if (!response.headers["content-length"]) outgoing.flushHeaders();
     pipeline(response, outgoing, (error) => error && upstream.destroy());
   });
   upstream.on("error", () => {
@@ -88,6 +97,38 @@ function forward(
   });
   outgoing.on("close", () => upstream.destroy());
   upstream.end(body);
+}
+
+/** Bytes flow only once the Worker has accepted the WebSocket, and so never reach workerd's HTTP. */
+function tunnel(incoming: IncomingMessage, socket: Duplex, port: number): void {
+  if (socket.destroyed) return;
+  const upgrade = { connection: "Upgrade", upgrade: "websocket" };
+  const headers = { ...headersFor(incoming), ...upgrade };
+  const upstream = request({ ...loopback(port), agent: false, path: LIVE_PATH, headers });
+  const hangUp = (): unknown => socket.destroy();
+  upstream.on("upgrade", (response, worker, head) => {
+    socket.write(headOf(response, upgrade));
+    worker.unshift(head);
+    pipeline(socket, worker, socket, hangUp);
+  });
+  upstream.on("response", (response) => {
+    socket.write(headOf(response, { connection: "close" }));
+    pipeline(response, socket, hangUp);
+  });
+  upstream.on("error", hangUp);
+  socket.on("close", () => upstream.destroy());
+  upstream.end();
+}
+
+function headOf({ statusCode, statusMessage, headers }: IncomingMessage, own: object): string {
+  const { "transfer-encoding": _, ...kept } = forwardable(headers);
+  const lines = Object.entries({ ...kept, ...own }).map(([name, it]) => `${name}: ${String(it)}`);
+  return [`HTTP/1.1 ${statusCode} ${statusMessage}`, ...lines, "", ""].join("\r\n");
+}
+
+function headersFor({ headers, socket }: IncomingMessage): IncomingHttpHeaders {
+  // Cloudflare sets this header itself, so the Worker may trust it.
+  return { ...forwardable(headers), "cf-connecting-ip": socket.remoteAddress ?? "" };
 }
 
 function forwardable(headers: IncomingHttpHeaders): IncomingHttpHeaders {

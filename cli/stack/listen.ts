@@ -1,7 +1,8 @@
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type RequestListener, type Server } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import type { Address } from "../settings.ts";
 
 export interface Listener extends AsyncDisposable {
@@ -16,9 +17,29 @@ export function loopback(port = 0): Address {
   return { host: "127.0.0.1", port };
 }
 
-export async function listen(address: Address, handler?: RequestListener): Promise<Listener> {
+/** Takes over the connections that `wants` picks. Any other is served as plain HTTP. */
+export interface Upgrader {
+  wants: (request: IncomingMessage) => boolean;
+  take: (request: IncomingMessage, socket: Duplex, head: Buffer) => void;
+}
+
+export async function listen(
+  address: Address,
+  handler?: RequestListener,
+  upgrader?: Upgrader,
+): Promise<Listener> {
   // Clients must be the ones to close an idle connection, or a request could cross the closing.
-  const server: Server = createServer({ keepAliveTimeout: 120_000 }, handler).listen(address);
+  const server: Server = createServer(
+    { keepAliveTimeout: 120_000, shouldUpgradeCallback: upgrader?.wants },
+    handler,
+  ).listen(address);
+  const upgraded = new Set<Duplex>();
+  if (upgrader) {
+    server.on("upgrade", (request, socket, head) => {
+      upgraded.add(socket.once("close", () => upgraded.delete(socket)));
+      upgrader.take(request, socket, head);
+    });
+  }
   await once(server, "listening");
   const bound = server.address() as AddressInfo;
   const host = WILDCARDS[bound.address] ?? bound.address;
@@ -28,6 +49,7 @@ export async function listen(address: Address, handler?: RequestListener): Promi
     async [Symbol.asyncDispose]() {
       const closed = once(server.close(), "close");
       server.closeAllConnections();
+      for (const socket of upgraded) socket.destroy();
       await closed;
     },
   };

@@ -36,7 +36,9 @@ export class WorkspaceObject extends DurableObject<Env> {
 
   /** A socket can be handed over only by `fetch`. The Worker has authenticated its `Watcher`. */
   override fetch({ headers }: Request): Response {
-    return this.#parts.live.accept(JSON.parse(headers.get("watcher") ?? "") as Watcher);
+    const response = this.#parts.live.accept(JSON.parse(headers.get("watcher") ?? "") as Watcher);
+    this.#parts.scheduler.wake();
+    return response;
   }
 
   /** The page has nothing to say but "ping", which the runtime answers. */

@@ -122,6 +122,7 @@ export class Parts {
       settings,
       links,
       roles: this.roles,
+      live: this.live,
       allowlist,
       alerts,
       timekeeper,

@@ -1,6 +1,8 @@
 import { RpcTarget } from "cloudflare:workers";
 import { Refusal } from "../../core/refusal.ts";
 import { throttled } from "../../core/time/throttle.ts";
+import { earliest } from "../../core/time/wait.ts";
+import type { Chore } from "../chore.ts";
 import type { Store } from "../store.ts";
 
 const SIGNED_OUT = 4401;
@@ -11,6 +13,8 @@ const SIGNAL_EVERY_MS = 250;
 export interface Watcher {
   person: string;
   credential: string;
+  /** When the session ends by itself. */
+  expires?: number;
 }
 
 export type Signal =
@@ -22,7 +26,7 @@ export type Signal =
  * Tells open dashboards that something changed, over sockets that let the object hibernate. Only a
  * draft carries content, and only to its own person; for the rest the page asks the API.
  */
-export class Live extends RpcTarget {
+export class Live extends RpcTarget implements Chore {
   constructor(
     private readonly state: DurableObjectState,
     store: Store,
@@ -64,6 +68,21 @@ export class Live extends RpcTarget {
 
   draft(chat: string, reader: string, text: string): void {
     this.#send({ topic: "draft", chat, text }, ({ person }) => person === reader);
+  }
+
+  due(): number | undefined {
+    return earliest(this.#watchers().map(({ expires }) => expires));
+  }
+
+  async work(): Promise<void> {
+    for (const { credential, expires = Infinity } of this.#watchers()) {
+      if (expires <= Date.now()) this.close({ credential });
+    }
+  }
+
+  #watchers(): Watcher[] {
+    const open = this.state.getWebSockets().filter((it) => it.readyState === WebSocket.OPEN);
+    return open.map((socket) => socket.deserializeAttachment());
   }
 
   #send(signal: Signal, isFor: (watcher: Watcher) => boolean): void {
