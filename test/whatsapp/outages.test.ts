@@ -164,6 +164,16 @@ test("One scheduled message arrives up to twelve times", async () => {
   expect((await wa.ask(ann, "/status")).text).not.toContain("unknown");
 });
 
+test("a group's first reply can be read when its first attempt was lost", async () => {
+  const ann = await wa.member("Ann");
+  const chat = await wa.group([ann]);
+  const errors = [500];
+  misbehave({ rejectSend: () => errors.pop() });
+  await ann.send(chat, "Pip, hello");
+  await until(() => wa.texts(ann, chat)[0] ?? ann.inbox.undecryptable[0], "the second attempt");
+  expect(wa.texts(ann, chat)).toEqual(["You said Pip, hello"]);
+});
+
 test("Reconnect storms: a conflict stops the number, and the owner hears elsewhere", async () => {
   const ann = await wa.member("Ann");
   const visits = wa.whatsapp.visits.length;
