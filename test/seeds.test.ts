@@ -237,3 +237,17 @@ describe("once seeded", () => {
     expect((await errand.api("GET", "/api/status", undefined, API_TOKEN)).status).toBe(401);
   });
 });
+
+test("a message that waited for the very first start is judged by the seeded allowlist", async () => {
+  await using parts = new AsyncDisposableStack();
+  const telegram = parts.adopt(await startTelegram(), (it) => it.close());
+  const errand = parts.adopt(await createInstallation(), (it) => it.remove());
+  const early = telegram.user({ name: "Early" });
+  early.send("/status");
+  await errand.start({
+    TELEGRAM_API_ROOT: telegram.url,
+    TELEGRAM_BOT_TOKEN: telegram.token,
+    TELEGRAM_ALLOWED_USERS: "*",
+  });
+  expect((await early.nextMessage()).text).toContain("You: guest");
+});

@@ -59,8 +59,10 @@ class Seeding {
     await this.#owner();
     await this.#tokens(cliToken);
     await this.#model();
-    await this.#connections();
-    await this.#lists();
+    await this.parts.links.holding(async () => {
+      await this.#connections();
+      await this.#lists();
+    });
     if (Object.keys(this.#used).length > 0) {
       await settings.update(({ seeded }) => ({ seeded: { ...seeded, ...this.#used } }));
       const input = JSON.stringify(this.#used);

@@ -1,5 +1,6 @@
 import type { Channels } from "../../channels/index.ts";
 import type { Config } from "../../core/config.ts";
+import { MINUTE } from "../../core/time/wait.ts";
 import type { Assignment, LinkStatus } from "../../core/wire/host.ts";
 import { sha256 } from "../../core/wire/signing.ts";
 import type { Directory } from "../chats/directory.ts";
@@ -57,7 +58,18 @@ export class Links implements Chore {
   }
 
   due(): number | undefined {
-    return this.settings.exists && this.store.kv.get("linksUnsure") ? 0 : undefined;
+    if (!this.settings.exists || !this.store.kv.get("linksUnsure")) return undefined;
+    return this.store.kv.get<number>("linksHeldUntil") ?? 0;
+  }
+
+  /** Starts no connection while `work` runs, so that none hears anyone by half its rules. */
+  async holding<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.store.kv.put("linksHeldUntil", Date.now() + 2 * MINUTE);
+    try {
+      return await work();
+    } finally {
+      this.store.kv.delete("linksHeldUntil");
+    }
   }
 
   async work(): Promise<void> {

@@ -119,6 +119,10 @@ export class Sender {
       if (!progress.isAwaited || session.signal.aborted) return;
       // The chat may have been chosen while this message waited.
       if (this.#isListened(to)) return this.#conclude(id, LISTENING);
+      // Baileys takes a group's key as handed out once a stanza is written, even one that was lost.
+      if (isGroup(to) && this.#account.sent.find(id)) {
+        await socket.authState.keys.set({ "sender-key-memory": { [to]: null } });
+      }
       this.#account.sent.record(id, to, message);
       progress.hasLeft = true;
       await socket.relayMessage(to, message, { messageId: id });
