@@ -34,7 +34,7 @@ export interface Window {
   /** Oldest first, each whole. */
   turns: Located[][];
   /** Whether earlier turns were left out that no summary stands in for. */
-  isCut: boolean;
+  isCut?: boolean;
 }
 
 /** A chat's past as someone may see it: the agent's own part, and in a group only since they joined. */
@@ -79,7 +79,7 @@ export class History extends RpcTarget implements Archive {
       }
       turns.set(turn, [located, ...(turns.get(turn) ?? [])]);
     }
-    return { summary, turns: [...turns.values()].toReversed(), isCut: false };
+    return { summary, turns: [...turns.values()].toReversed() };
   }
 
   get summary(): Summary | undefined {

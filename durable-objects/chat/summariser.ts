@@ -81,7 +81,7 @@ export class Summariser implements Chore {
 }
 
 function isFull({ turns, isCut }: Window): boolean {
-  return isCut || countWithin(turns, FULL) < turns.length;
+  return isCut === true || countWithin(turns, FULL) < turns.length;
 }
 
 /** What one summary takes in. It is less after a failure, in case the model's context is small. */
