@@ -1,8 +1,9 @@
 import { fold } from "../text/words.ts";
 
+/** A word that is yes in one language and no in another, such as "tak", is in neither list. */
 const YES =
-  "yes,y,yeah,yep,yes please,sure,ok,okay,approve,approved,confirm,go ahead,do it,👍,✅,si,vale,sim," +
-  "oui,ja,tak,evet,ya,да,так,نعم,हाँ,हां,是,是的,好,好的,可以,同意,はい,네,예,ใช่";
+  "yes,y,yeah,yep,yup,yes please,sure,ok,okay,approve,approved,confirm,go ahead,do it,👍,👌,✅,si,si por favor,vale,de acuerdo,sim," +
+  "oui,d accord,ja,evet,ya,iya,да,так,نعم,हाँ,हां,是,是的,好,好的,可以,同意,はい,네,예,ใช่";
 const NO =
   "no,n,nope,no thanks,deny,denied,reject,cancel,don t,dont,👎,❌,nao,non,nein,nee,nie,hayır,tidak," +
   "нет,ні,لا,नहीं,不,不要,不行,否,いいえ,아니요,ไม่";

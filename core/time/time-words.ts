@@ -1,57 +1,50 @@
-const LOCALES = "en es pt fr de it nl pl tr id ru uk ar hi zh ja ko th".split(" ");
-const UNSPACED = new Set(["zh", "ja", "ko", "th"]);
-const CLOCK = /\d[:：]\d\d|\d ?[ap]m\b|\dh\d{0,2}\b|\d[点時시]/i;
+/**
+ * Weekdays, tomorrow, tonight and units of time. `*` is any ending. They are written out because
+ * asking `Intl` for them loads each locale's data, which is slow.
+ */
+const SPACED = {
+  en: "mondays? tuesdays? wednesdays? thursdays? fridays? saturdays? sundays? tomorrow tonight noon midnight minutes? mins? hours? weeks? months?",
+  es: "lunes martes miércoles jueves viernes sábados? domingos? mañana esta_noche minutos? horas? semanas? mes",
+  pt: "segunda terça quarta quinta sexta amanhã hoje_à_noite mês",
+  fr: "lundis? mardis? mercredis? jeudis? vendredis? samedis? dimanches? demain ce_soir heures? semaines? mois",
+  de: "montag* dienstag* mittwoch* donnerstag* freitag* samstag* sonntag* (?<!guten_)morgen übermorgen heute_abend uhr minuten stunden? wochen? monat",
+  it: "lunedì martedì mercoledì giovedì venerdì sabato domenica domani dopodomani stasera minuti un_ora settiman[ae] mese",
+  nl: "maandag* dinsdag* woensdag* donderdag* vrijdag* zaterdag* zondag* vanavond uur weken maand",
+  pl: "poniedział* wtor* środ[aęy] czwart[ek]* piąt[ek]* sobot* niedziel* jutro minut godzin* tydzień tygodni* miesiąc*",
+  tr: "pazartesi* salı* çarşamba* perşembe* cuma* pazar yarın* bu_akşam dakika* saat hafta*",
+  id: "senin selasa rabu kamis jumat sabtu minggu besok lusa nanti menit bulan",
+  ru: "понедельник* вторник* сред[ауы] четверг* пятниц* суббот* воскресень* завтра послезавтра вечером минут* час(?:а|ов)? недел* месяц*",
+  uk: "понеділ* вівтор* серед[ауи] четвер п_ятниц* субот* неділ* хвилин* годин* тиж[дн]* місяц*",
+  ar: "ال[اإ]ثنين الثلاثاء الأربعاء الخميس الجمعة السبت الأحد غد* الغد بكر[ةه] دقيقة دقائق ساع* الساعة أسبوع",
+  hi: "सोमवार मंगलवार बुधवार गुरुवार शुक्रवार शनिवार रविवार कल परसों बजे मिनट घंट* हफ्ते",
+};
 
-interface TimeWords {
-  /** Words, and runs of them, between spaces. */
-  spaced: string[];
-  unspaced: string[];
+/** These count only beside a number: "3 days", "15 March", "at 5". */
+const AFTER_NUMBER =
+  "[ap]m h(?:_\\d\\d)? days? d[ií]as? jours? tagen? giorni ore dagen dni gün hari jam дн* दिन " +
+  "(?:de_|of_|(?:st|nd|rd|th)_(?:of_)?)?(?:jan|ene|gen|f[eé][bv]|m[aä]r[cszç]|a[bpv]r|ma[iy]o?(?=_)|ju[iln]|ago|aug|aoû|sep|set[et]|o[ckut]t|nov|d[eéi][cz]\\S*emb|dez)*";
+const BEFORE_NUMBER =
+  "at on_the a_las às um alle в jam january february march april june july august september october november december";
+
+const UNSPACED =
+  /\d{1,2}[:：]\d\d|[\d一二两兩三四五六七八九十半]+ ?(?:[点點時시号]|分[钟鐘後]|个?小[时時]|[天日][后後]|분)|明[天日早晚]|[后後]天|今[晚晩夜]|下[周週]|下个月|来[週月]|(?:星期|礼拜|[周週])[一二三四五六日天]|[月火水木金土日]曜|[월화수목금토일]요일|내일|모레|다음 ?주|พรุ่งนี้|วัน(?:จันทร์|อังคาร|พุธ|พฤหัส|ศุกร์|เสาร์|อาทิตย์)|นาที|ชั่วโมง/g;
+
+function anyOf(words: string): string {
+  return `(?:${words
+    .replaceAll(" ", "|")
+    .replaceAll("_", " ")
+    .replace(/(?<!\\S)\*/g, "\\S*")})`;
 }
 
-let known: TimeWords | undefined;
+const WORDS = new RegExp(
+  `(?<= )(?:${anyOf(Object.values(SPACED).join(" "))}|\\d+ ${anyOf(AFTER_NUMBER)}|${anyOf(BEFORE_NUMBER)} \\d\\d?)(?= )`,
+  "g",
+);
 
-/** Whether a text names a weekday, a time of day, tomorrow or a delay. The words are CLDR's. */
-export function namesATime(text: string): boolean {
-  const sample = text.slice(0, 500);
-  if (CLOCK.test(sample)) return true;
-  known ??= collect();
-  const words = wordsOf(sample);
-  const joined = words.replaceAll(" ", "");
-  return (
-    known.spaced.some((it) => words.includes(it)) ||
-    known.unspaced.some((it) => joined.includes(it))
-  );
-}
-
-/** Every number becomes 0, so that "in 5 minutes" matches "in 20 minutes". */
-function wordsOf(text: string): string {
-  const words =
-    text
-      .toLowerCase()
-      .replace(/\p{N}+/gu, " 0 ")
-      .match(/[\p{L}\p{M}0]+/gu) ?? [];
-  return ` ${words.join(" ")} `;
-}
-
-function collect(): TimeWords {
-  const words: TimeWords = { spaced: [], unspaced: [] };
-  for (const locale of LOCALES) {
-    const weekday = new Intl.DateTimeFormat(locale, { weekday: "long", timeZone: "UTC" });
-    const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
-    const phrases = [
-      // Portuguese drops the "-feira" of its weekdays.
-      ...[1, 2, 3, 4, 5, 6, 7].map((day) =>
-        weekday.format(Date.UTC(2024, 0, day)).replace(/-.*/, ""),
-      ),
-      ...(["day", "week", "month"] as const).map((unit) => relative.format(1, unit)),
-      ...(["minute", "hour", "day", "week"] as const).map((unit) => relative.format(5, unit)),
-    ];
-    for (const phrase of phrases.map(wordsOf)) {
-      // Languages have several words for "in", so only the number and its unit are kept.
-      const kept = phrase.replace(/^.*( 0 \S+ )$/, "$1");
-      if (UNSPACED.has(locale)) words.unspaced.push(kept.replaceAll(" ", ""));
-      else words.spaced.push(kept);
-    }
-  }
-  return words;
+/** The words in a text that name a weekday, a date, a time of day or a delay, in 18 languages. */
+export function timesIn(text: string): string[] {
+  const lower = text.normalize().toLowerCase();
+  const words = lower.match(/\d+|[\p{L}\p{M}]+/gu) ?? [];
+  const spaced = ` ${words.join(" ").replaceAll("ʼ", " ")} `;
+  return [...(spaced.match(WORDS) ?? []), ...(lower.match(UNSPACED) ?? [])];
 }

@@ -1,13 +1,14 @@
 import { literal } from "../reply/literal.ts";
 import { type Entry, hasChanged, journalOf, type Step } from "./entries.ts";
-import { failedToSchedule, isBacked, PROMISE_MARK } from "./promises.ts";
+import { failedToSchedule, isBacked, withoutMark } from "./promises.ts";
 
 /** What the model writes when a scheduled task has nothing to report. */
 export const SILENT = "<silent/>";
+const SILENCE = /<silent ?\/?>/i;
 
 /** The model's final words, then what the runtime knows to be so. Empty if there is nothing. */
 export function finalReply(entries: Entry[], step: Step): string {
-  const words = step.text.includes(SILENT) ? "" : step.text.replaceAll(PROMISE_MARK, "").trim();
+  const words = SILENCE.test(step.text) ? "" : withoutMark(step.text);
   const isUnbacked = failedToSchedule(entries) || (step.isUnbacked && !isBacked(entries));
   const reply = [
     words && step.isCutShort ? `${words} …` : words,

@@ -1,6 +1,8 @@
-import type { Proposal } from "../../core/action/execute.ts";
+import { parseInput, type Proposal } from "../../core/action/execute.ts";
 import { type CallRecord, perform } from "../../core/action/perform.ts";
 import type { VerdictEvent } from "../../core/delivery.ts";
+import type { Actor } from "../../core/policy/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { literal } from "../../core/reply/literal.ts";
 import { unsureOf } from "../../core/turn/final-reply.ts";
 import { quoted } from "../../features/approvals/wording.ts";
@@ -22,37 +24,72 @@ export class Deputy implements Chore {
   async work(): Promise<void> {
     const [event]: Journalled[] = this.parts.inbox.waiting("verdict", 1);
     if (!event) return;
-    const { workspace, id, inbox } = this.parts;
+    const { workspace, id, outbox } = this.parts;
     const { actor, route } = await workspace.access.clear(id, event.speaker.id);
-    const { seq, code, verdict, proposals, journal = [] } = event;
+    const { verdict, proposals, journal = [] } = event;
     const index = journal.filter(({ state }) => state !== "started").length;
     const proposal = verdict === "approved" ? proposals[index] : undefined;
-    if (actor && proposal) {
-      const request = this.parts.requestFor(seq, actor, proposal.at);
-      await perform(
-        ACTIONS.find(({ name }) => name === proposal.action),
-        () => proposal.input,
-        { ...request, id: proposal.id, chosenBy: "model", approval: code },
-        {
-          record: journal[index],
-          write: (record) =>
-            inbox.queue(seq, {
-              ...event,
-              journal: [...journal.slice(0, index), record],
-            } as VerdictEvent),
-        },
-      );
-      return;
-    }
+    if (actor && proposal) return this.#carryOut(event, index, proposal, actor);
 
+    if (verdict === "approved") this.#auditRefusals(event);
     const report = reportOn(event);
-    if (route) this.parts.outbox.say(route, report, { isUnprompted: verdict === "expired" });
+    if (route) outbox.say(route, report, { isUnprompted: verdict === "expired" });
+    const results = journal.flatMap(({ state, said, result }) =>
+      state === "done" && !said ? `Result: ${result}` : [],
+    );
     this.parts.noteForModel(
       event,
       "how the request for approval ended, which they have been told",
-      report,
+      [report, ...results].join("\n\n"),
       journal.some(({ isOutside }) => isOutside),
     );
+  }
+
+  async #carryOut(
+    event: Journalled,
+    index: number,
+    proposal: Proposal,
+    actor: Actor,
+  ): Promise<void> {
+    const { seq, code, journal = [] } = event;
+    const action = ACTIONS.find(({ name }) => name === proposal.action);
+    const request = {
+      ...this.parts.requestFor(seq, actor, proposal.at),
+      id: proposal.id,
+      chosenBy: "model" as const,
+      approval: code,
+    };
+    // The same input can come to mean something else: "the last reminder", or "at 9" in a new zone.
+    const refresh = async (): Promise<Actor> => {
+      if (!action?.preview || journal[index]) return actor;
+      const input = parseInput(action.input, proposal.input);
+      const preview = await action.preview(input, { ...request, ...request.services });
+      if (preview === proposal.preview) return actor;
+      throw new Refusal("conflict", "It would no longer do what you were shown. Ask me again.");
+    };
+    const write = (record: CallRecord): void => {
+      const journalled: Journalled = { ...event, journal: [...journal.slice(0, index), record] };
+      this.parts.inbox.queue(seq, journalled);
+    };
+    const slot = { record: journal[index], write };
+    await perform(action, () => proposal.input, { ...request, refresh }, slot);
+  }
+
+  /** The executor records only what it starts. */
+  #auditRefusals({ code: approval, speaker, proposals, journal = [] }: Journalled): void {
+    const { id: chat, reports } = this.parts;
+    for (const [index, { id, action, input }] of proposals.entries()) {
+      if ((journal[index]?.state ?? "refused") !== "refused") continue;
+      const entry = {
+        id,
+        person: speaker.id,
+        action,
+        input: JSON.stringify(input),
+        chat,
+        approval,
+      };
+      reports.add({ kind: "audit", entry: { ...entry, outcome: "refused" } });
+    }
   }
 }
 

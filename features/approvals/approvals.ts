@@ -16,7 +16,7 @@ const REMEMBERED_MS = 30 * DAY;
 const CODE_ALPHABET = "ACDEFHJKMNPRTUVWXY34679";
 const CODE_LENGTH = 6;
 
-type State = "pending" | VerdictEvent["verdict"];
+type State = "pending" | "replaced" | VerdictEvent["verdict"];
 
 interface Row {
   seq: number;
@@ -52,35 +52,42 @@ export class Approvals extends RpcTarget implements Chore {
     super();
   }
 
-  /** Makes one request of a turn's proposals. None is ever in two, however often it is asked. */
+  /**
+   * Makes one request of a turn's proposals, however often it is asked, and gives it unless it has
+   * been answered. It replaces any that waits for the same action, which could else run twice.
+   */
   request(chat: string, person: string, proposals: Proposal[]): ApprovalView[] {
     const { store, scheduler } = this.parts;
     const now = Date.now();
-    store.run(
-      "DELETE FROM approvals WHERE chat = ? AND wake IS NULL AND expires < ?",
-      chat,
-      now - REMEMBERED_MS,
-    );
-    const holds = (row: Row, { id }: Proposal): boolean => row.calls.split(" ").includes(id);
-    const rows = store
-      .all<Row>("SELECT * FROM approvals WHERE chat = ?", chat)
-      .filter((row) => proposals.some((proposal) => holds(row, proposal)));
-    const fresh = proposals.filter((proposal) => !rows.some((row) => holds(row, proposal)));
-    if (fresh.length > 0) {
-      const added = store.all<Row>(
-        `INSERT INTO approvals (code, chat, person, calls, proposals, state, expires, wake)
-         VALUES (?1, ?2, ?3, ?4, ?5, 'pending', ?6, ?6) RETURNING *`,
-        newCode(),
-        chat,
-        person,
-        fresh.map(({ id }) => id).join(" "),
-        JSON.stringify(fresh),
-        now + LIFETIME_MS,
-      );
-      rows.push(...added);
-      scheduler.wake();
+    const prune = "DELETE FROM approvals WHERE chat = ? AND wake IS NULL AND expires < ?";
+    store.run(prune, chat, now - REMEMBERED_MS);
+    const query = "SELECT * FROM approvals WHERE chat = ? AND person = ? AND state <> 'replaced'";
+    const rows = store.all<Row>(query, chat, person);
+    const holder = ({ id }: Proposal): Row | undefined =>
+      rows.find(({ calls }) => calls.split(" ").includes(id));
+    const open = proposals.filter((it) => (holder(it)?.state ?? "pending") === "pending");
+    if (open.every(holder))
+      return rows.filter((row) => open.some((it) => holder(it) === row)).map(viewOf);
+
+    const distinct = new Map(open.map((it) => [essenceOf(it), it]));
+    for (const row of rows) {
+      const isRepeated = proposalsIn(row).some((it) => distinct.has(essenceOf(it)));
+      if (row.state !== "pending" || !isRepeated) continue;
+      const replace = `UPDATE approvals SET state = 'replaced', wake = NULL, proposals = '[]' WHERE seq = ?`;
+      store.run(replace, row.seq);
     }
-    return rows.filter(({ state }) => state === "pending").map(viewOf);
+    const added = store.all<Row>(
+      `INSERT INTO approvals (code, chat, person, calls, proposals, state, expires, wake)
+       VALUES (?1, ?2, ?3, ?4, ?5, 'pending', ?6, ?6) RETURNING *`,
+      newCode(),
+      chat,
+      person,
+      open.map(({ id }) => id).join(" "),
+      JSON.stringify([...distinct.values()]),
+      now + LIFETIME_MS,
+    );
+    scheduler.wake();
+    return added.map(viewOf);
   }
 
   /** What waits for the actor. A group is shown only what was asked in it. */
@@ -115,6 +122,7 @@ export class Approvals extends RpcTarget implements Chore {
     if (row.answered_by === call) return viewOf(row);
     const state = row.state === "pending" && row.expires <= Date.now() ? "expired" : row.state;
     if (state === "expired") throw new Refusal("gone", "That request has expired. Ask me again.");
+    if (state === "replaced") throw new Refusal("gone", "A newer request has replaced that one.");
     if (state !== "pending") throw new Refusal("conflict", `That request was already ${state}.`);
 
     const query = "UPDATE approvals SET state = ?, answered_by = ?, wake = 0 WHERE seq = ?";
@@ -139,7 +147,7 @@ export class Approvals extends RpcTarget implements Chore {
       return store.run(query, access.wakingTime(chat, now), seq);
     }
 
-    const proposals: Proposal[] = JSON.parse(row.proposals);
+    const proposals = proposalsIn(row);
     for (const { id, action, input } of state === "approved" ? [] : proposals) {
       const outcome = state === "denied" ? state : "expired";
       audit.record({
@@ -162,7 +170,7 @@ export class Approvals extends RpcTarget implements Chore {
     store.run("UPDATE approvals SET wake = NULL, proposals = '[]' WHERE seq = ?", seq);
   }
 
-  #next(): (Row & { wake: number }) | undefined {
+  #next(): (Row & { wake: number; state: Exclude<State, "replaced"> }) | undefined {
     return this.parts.store.one(
       "SELECT * FROM approvals WHERE wake IS NOT NULL ORDER BY wake LIMIT 1",
     );
@@ -174,7 +182,16 @@ function newCode(): string {
   return Array.from(random, (value) => CODE_ALPHABET[value % CODE_ALPHABET.length]).join("");
 }
 
-function viewOf({ code, chat, state, proposals, expires }: Row): ApprovalView {
-  const previews = (JSON.parse(proposals) as Proposal[]).map(({ preview }) => preview);
-  return { code, chat, state, previews, expires };
+function proposalsIn({ proposals }: Row): Proposal[] {
+  return JSON.parse(proposals);
+}
+
+/** What the approver would see, and so could not tell apart. */
+function essenceOf({ action, preview }: Proposal): string {
+  return `${action}\n${preview}`;
+}
+
+function viewOf(row: Row): ApprovalView {
+  const { code, chat, state, expires } = row;
+  return { code, chat, state, expires, previews: proposalsIn(row).map(({ preview }) => preview) };
 }

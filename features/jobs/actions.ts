@@ -8,8 +8,9 @@ import type { Remote } from "../../core/remote.ts";
 import { literal } from "../../core/reply/literal.ts";
 import { parseReminder, parseWhen } from "../../core/time/parse-when.ts";
 import { describeMoment, describeSchedule, nextRun } from "../../core/time/schedule.ts";
-import { HOUR } from "../../core/time/wait.ts";
+import { HOUR, SECOND } from "../../core/time/wait.ts";
 import { Zone } from "../workspaces/actions.ts";
+import type { JobView } from "./job.ts";
 import type { Asked, Jobs } from "./jobs.ts";
 import { confirmation, jobList, promiseList, stateChange } from "./wording.ts";
 
@@ -39,6 +40,29 @@ async function understood<Parsed extends object>(
   return parsed;
 }
 
+function identify(which: string | undefined, call: Call & Services): Promise<JobView> {
+  return call.workspace.jobs.identify(askedIn(call), serialOrWords(which ?? ""));
+}
+
+/** Which job a snooze means, and until when. */
+async function planSnooze(
+  { id, when }: { id?: number; when: string },
+  call: Call & Services,
+): Promise<{ job: JobView; until: number }> {
+  const { workspace, actor, at } = call;
+  const countedFrom = async (start: number): Promise<number> => {
+    const { schedule } = await understood(parseWhen(when, start, actor.person.timezone));
+    if (schedule.kind === "once") return schedule.at;
+    throw new Refusal("invalid", "Snooze until one time, such as 1h or 6pm.");
+  };
+  const job = await workspace.jobs.snoozable(askedIn(call), id);
+  const until = await countedFrom(at);
+  const due = id !== undefined && job.schedule.kind === "once" ? (job.due ?? at) : at;
+  // What is still ahead moves by "1h" from its own time, but "tomorrow" is still today's tomorrow.
+  const isDelay = due > at && (await countedFrom(at + SECOND)) === until + SECOND;
+  return { job, until: isDelay || until <= due ? await countedFrom(due) : until };
+}
+
 function changing(
   verb: "pause" | "resume" | "cancel",
   commands: string[],
@@ -53,14 +77,10 @@ function changing(
     allowed: anyone,
     effect: () => "lasting",
     idempotent: true,
-    async run({ id }, { workspace, actor }) {
-      const which = id === undefined ? undefined : serialOrWords(id);
-      const serial =
-        typeof which === "number" ? which : (await workspace.jobs.identify(actor, which)).id;
-      return workspace.jobs.setState(actor, serial, state);
-    },
-    async preview({ id }, { workspace, actor }) {
-      const job = await workspace.jobs.identify(actor, Number(id));
+    run: async ({ id }, call) =>
+      call.workspace.jobs.setState(askedIn(call), (await identify(id, call)).id, state),
+    async preview({ id }, call) {
+      const job = await identify(id, call);
       return literal(`${help.split(" ")[0]} ${job.kind} ${job.id}: ${job.text}`);
     },
     say: stateChange,
@@ -155,15 +175,14 @@ export const jobActions = [
     allowed: anyone,
     effect: () => "lasting",
     idempotent: true,
-    async run({ id, when }, call) {
-      const { workspace, actor, at } = call;
-      const job = await workspace.jobs.snoozable(actor, id);
-      const { schedule } = await understood(
-        parseWhen(when, Math.max(at, job.from), actor.person.timezone),
-      );
-      if (schedule.kind !== "once")
-        throw new Refusal("invalid", "Snooze until one time, such as 1h or 6pm.");
-      return workspace.jobs.snooze(askedIn(call), job.id, schedule.at);
+    async run(input, call) {
+      const { job, until } = await planSnooze(input, call);
+      return call.workspace.jobs.snooze(askedIn(call), job.id, until);
+    },
+    async preview(input, call) {
+      const { job, until } = await planSnooze(input, call);
+      const moment = describeMoment(until, call.actor.person.timezone, call.at);
+      return literal(`Snooze ${job.kind} ${job.id} until ${moment}: ${job.text}`);
     },
     say: confirmation,
     schedules: true,
@@ -208,6 +227,8 @@ export const jobActions = [
       await workspace.jobs.deliverHere(actor, here);
       return here;
     },
+    preview: ({ here }) =>
+      here ? "Send all your private reminders to this chat" : "Send each reminder where you set it",
     say: (here) =>
       here
         ? "Your private reminders will all arrive here."
@@ -238,13 +259,14 @@ export const jobActions = [
     idempotent: true,
     async run({ zone }, { workspace, actor }) {
       if (zone) await workspace.jobs.setTimezone(actor, zone);
-      return { zone: zone ?? actor.person.timezone };
+      return { zone: zone ?? actor.person.timezone, isNew: zone !== undefined };
     },
     preview: ({ zone }) => literal(`Set your time zone to ${zone}`),
-    say: ({ zone }) =>
-      literal(
-        `Your time zone is ${zone}, where it is ${describeMoment(Date.now(), zone, Date.now() + HOUR)}.`,
-      ),
+    say({ zone, isNew }) {
+      const now = describeMoment(Date.now(), zone, Date.now() + HOUR);
+      const effect = isNew ? " Repeating reminders follow it. Others keep their moment." : "";
+      return literal(`Your time zone is ${zone}, where it is ${now}.${effect}`);
+    },
     tool: JOB_TOOLS,
     commands: [
       {

@@ -19,9 +19,7 @@ export interface JobRow {
   due: number | null;
   target: string | null;
   last_due: number | null;
-  reported_due: number | null;
   failures: number;
-  snoozed_by: string | null;
 }
 
 export interface JobView {

@@ -2,7 +2,7 @@ import { RpcTarget } from "cloudflare:workers";
 import type { Call } from "../../core/action/action.ts";
 import { type Actor, admins } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { fold } from "../../core/text/words.ts";
+import { fold, wordsIn } from "../../core/text/words.ts";
 import { nextRun, type Schedule, shortestGapMs } from "../../core/time/schedule.ts";
 import { DAY, MINUTE } from "../../core/time/wait.ts";
 import { type Access, ASSISTANT } from "../chats/access.ts";
@@ -17,17 +17,33 @@ import {
   scheduleOf,
   viewOf,
 } from "./job.ts";
+import { title } from "./wording.ts";
 
 const MAX_OPEN_JOBS = 2000;
+/** An open policy makes anyone a guest, and each job is messages sent from the owner's number. */
+const MAX_OPEN_JOBS_OF_GUEST = 50;
 const FINISHED_KEPT_MS = 30 * DAY;
+const NO_SUCH_JOB = "There is no such reminder here. /reminders lists them.";
 const OPEN = "state IN ('active', 'paused', 'suspended')";
+
+const GIVEN = [
+  "chat",
+  "in_group",
+  "person",
+  "agent",
+  "kind",
+  "text",
+  "schedule",
+  "is_promise",
+] as const;
+type NewJob = Pick<JobRow, (typeof GIVEN)[number]>;
 
 export type Asked = Pick<Call, "id" | "actor" | "at" | "chosenBy">;
 
 export interface SavedJob extends JobView {
   /** Where it will arrive, if not where it was asked for. */
   elsewhere?: string;
-  /** It is the person's first, and will arrive in a chat that does not ring. */
+  /** It is the first here, and will arrive in a chat that does not ring. */
   isEasilyMissed?: boolean;
 }
 
@@ -44,59 +60,37 @@ export class Jobs extends RpcTarget {
     super();
   }
 
-  create(
-    { id, actor, at, chosenBy }: Asked,
-    kind: JobKind,
-    text: string,
-    schedule: Schedule,
-  ): SavedJob {
-    const { store, access, scheduler } = this.parts;
-    const { person } = actor;
-    const repeated = store.one<JobRow>("SELECT * FROM jobs WHERE call = ?", id);
+  create(asked: Asked, kind: JobKind, text: string, schedule: Schedule): SavedJob {
+    const { store, access } = this.parts;
+    const { actor, at, chosenBy } = asked;
+    const repeated = this.#changedBy(asked);
     if (repeated) return this.#saved(actor, repeated);
 
     if (shortestGapMs(schedule) < MINUTE) {
-      throw new Refusal("invalid", "A job can repeat once a minute at most.");
+      throw new Refusal("invalid", "A reminder or task can repeat once a minute at most.");
     }
-    const due = nextRun(schedule, person.timezone, at);
+    const due = nextRun(schedule, actor.person.timezone, at);
     if (due === undefined) throw new Refusal("invalid", "That time never comes, or has passed.");
-    const full = `SELECT 1 FROM jobs WHERE person = ? AND ${OPEN} LIMIT 1 OFFSET ?`;
-    if (store.one(full, person.id, MAX_OPEN_JOBS - 1)) {
-      throw new Refusal("too_large", `You can have ${MAX_OPEN_JOBS} jobs. Cancel some first.`);
-    }
-
-    const now = Date.now();
-    const isFirst = !store.one("SELECT 1 FROM jobs WHERE person = ? LIMIT 1", person.id);
-    const prune = `DELETE FROM jobs WHERE person = ? AND state IN ('done', 'missed', 'cancelled') AND changed_at < ?`;
-    store.run(prune, person.id, now - FINISHED_KEPT_MS);
-    const row = store.one<JobRow>(
-      `INSERT INTO jobs
-         (call, chat, in_group, person, agent, kind, text, schedule, is_promise, state, due, wake, changed_at)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'active', ?, ?, ?) RETURNING *`,
-      id,
-      actor.chat ?? access.homeOf(person.id),
-      actor.audience === "group",
-      person.id,
-      actor.agent?.id ?? ASSISTANT,
+    const chat = actor.chat ?? access.homeOf(actor.person.id);
+    const isFirst = !store.one("SELECT 1 FROM jobs WHERE chat = ? LIMIT 1", chat);
+    const row = this.#add(asked, due, {
+      chat,
+      in_group: Number(actor.audience === "group"),
+      person: actor.person.id,
+      agent: actor.agent?.id ?? ASSISTANT,
       kind,
       text,
-      JSON.stringify(schedule),
-      chosenBy === "model" && schedule.kind === "once",
-      due,
-      due,
-      now,
-    ) as JobRow;
-    scheduler.wake();
+      schedule: JSON.stringify(schedule),
+      is_promise: Number(chosenBy === "model" && schedule.kind === "once"),
+    });
     const isEasilyMissed = isFirst && access.clear(this.destinationOf(row)).route?.isSelfChat;
     return { ...this.#saved(actor, row), isEasilyMissed };
   }
 
   /** Soonest first. */
   list(actor: Actor): JobView[] {
-    return this.#reach(
-      actor,
-      `${OPEN} AND (due IS NOT NULL OR state <> 'active') ORDER BY due`,
-    ).map((row) => viewOf(row, actor.person.timezone));
+    const rows = this.#reach(actor, `${OPEN} ORDER BY due`);
+    return rows.map((row) => viewOf(row, actor.person.timezone));
   }
 
   /** What the assistant itself undertook to do once, newest first. */
@@ -107,51 +101,51 @@ export class Jobs extends RpcTarget {
     ).map((row) => viewOf(row, actor.person.timezone));
   }
 
-  /** The one open job that a number or some words mean, or with neither the only one. */
-  identify(actor: Actor, which: number | string | undefined): JobView {
-    const matches = this.list(actor).filter(({ id, text }) =>
-      typeof which === "string" ? fold(text).includes(fold(which)) : (which ?? id) === id,
-    );
-    const [only] = matches;
-    if (!only)
-      throw new Refusal("not_found", "There is no such reminder here. /reminders lists them.");
-    if (matches.length === 1) return only;
-    const lines = matches.slice(0, 10).map(({ id, text }) => `${id}: ${text}`);
-    throw new Refusal("conflict", `Which one? Give its number:\n${lines.join("\n")}`);
+  /** The one job that a number or some words mean, or with neither the only open one. */
+  identify(asked: Asked, which: number | string = ""): JobView {
+    const { actor } = asked;
+    const id = this.#changedBy(asked)?.seq ?? which;
+    const row = this.#own(actor, typeof id === "number" ? id : this.#named(actor, id));
+    return viewOf(row, actor.person.timezone);
   }
 
   setState(
-    actor: Actor,
+    asked: Asked,
     id: number,
     state: Extract<JobState, "active" | "paused" | "cancelled">,
   ): JobView {
+    const { actor } = asked;
     const row = this.#own(actor, id);
     if (row.state === state) return viewOf(row, actor.person.timezone);
     if (row.due === null) throw new Refusal("conflict", "That one is already over.");
     // What came due once while it was paused still arrives. Missed repeats do not.
     const next = nextRun(scheduleOf(row), this.zoneOf(row), Date.now()) ?? row.due;
     const due = { active: next, paused: row.due, cancelled: null }[state];
-    return viewOf(this.#move(id, state, due), actor.person.timezone);
+    return viewOf(this.#move(id, state, due, asked.id), actor.person.timezone);
   }
 
   /** The job that `/snooze` means: the one named, or the reminder that arrived last. */
-  snoozable(actor: Actor, id: number | undefined): { id: number; from: number } {
-    const last = "kind = 'reminder' AND last_due IS NOT NULL ORDER BY last_due DESC LIMIT 1";
-    const row = id === undefined ? this.#reach(actor, last)[0] : this.#own(actor, id);
-    if (!row) throw new Refusal("not_found", "No reminder has arrived here to snooze.");
-    const isUpcoming = id !== undefined && scheduleOf(row).kind === "once" && row.due !== null;
-    return { id: row.seq, from: isUpcoming ? (row.due ?? 0) : 0 };
+  snoozable(asked: Asked, id: number | undefined): JobView {
+    const { actor } = asked;
+    const last = "kind = 'reminder' AND in_group = ? AND last_due ORDER BY last_due DESC LIMIT 1";
+    const which = id ?? this.#reach(actor, last, actor.audience === "group")[0]?.seq;
+    if (which !== undefined) return this.identify(asked, which);
+    throw new Refusal("not_found", "No reminder has arrived here to snooze.");
   }
 
   /** Moves a job that runs once. One that repeats keeps its rhythm, and gains one extra run. */
   snooze(asked: Asked, id: number, until: number): SavedJob {
+    const repeated = this.#changedBy(asked);
+    if (repeated) return this.#saved(asked.actor, repeated);
     const row = this.#own(asked.actor, id);
-    const once: Schedule = { kind: "once", at: until };
-    if (scheduleOf(row).kind !== "once") return this.create(asked, row.kind, row.text, once);
-    if (row.snoozed_by === asked.id) return this.#saved(asked.actor, row);
-    const query = "UPDATE jobs SET schedule = ?, snoozed_by = ? WHERE seq = ?";
-    this.parts.store.run(query, JSON.stringify(once), asked.id, id);
-    return this.#saved(asked.actor, this.#move(id, "active", until));
+    // A chat takes each due time once, and a command from a backlog may name one that it has had.
+    const at = Math.max(until, (row.last_due ?? 0) + 1);
+    const schedule = JSON.stringify({ kind: "once", at } satisfies Schedule);
+    if (scheduleOf(row).kind !== "once") {
+      return this.#saved(asked.actor, this.#add(asked, at, { ...row, schedule }));
+    }
+    this.parts.store.run("UPDATE jobs SET schedule = ? WHERE seq = ?", schedule, id);
+    return this.#saved(asked.actor, this.#move(id, "active", at, asked.id));
   }
 
   /** Jobs that run by the wall clock move with their creator. Those that run once stay put. */
@@ -192,29 +186,68 @@ export class Jobs extends RpcTarget {
     return record ? access.person(record, "guest").timezone : "UTC";
   }
 
-  /** In private, all that the actor set up. In a group, what was set up there since they joined. */
-  #reach({ person, audience, chat, agent, since = 0 }: Actor, rest: string): JobRow[] {
+  /** In private, all that the actor set up. In a group, its own, but none that ended before they joined. */
+  #reach(actor: Actor, rest: string, ...parameters: (number | boolean)[]): JobRow[] {
+    const { person, audience, chat, agent, since = 0 } = actor;
     const [whose, id] = audience === "person" ? ["person", person.id] : ["chat", chat];
     const query = `SELECT * FROM jobs WHERE ${whose} = ? AND agent = ? AND (${OPEN} OR changed_at >= ?) AND ${rest}`;
-    return this.parts.store.all(query, id, agent?.id ?? ASSISTANT, since);
+    return this.parts.store.all(query, id, agent?.id ?? ASSISTANT, since, ...parameters);
   }
 
   #own(actor: Actor, id: number): JobRow {
-    const [row] = this.#reach(actor, `seq = ${Math.trunc(id)}`);
-    if (!row)
-      throw new Refusal("not_found", "There is no such reminder here. /reminders lists them.");
+    const [row] = this.#reach(actor, "seq = ?", id);
+    if (!row) throw new Refusal("not_found", NO_SUCH_JOB);
     // A task runs with its creator's rights, so nobody else may set it going.
     if (row.person === actor.person.id || admins(actor)) return row;
     throw new Refusal("forbidden", "Only whoever set that up, or an admin, can change it.");
   }
 
-  #move(id: number, state: JobState, due: number | null): JobRow {
+  #named(actor: Actor, words: string): number {
+    const matches = this.#reach(actor, `${OPEN} ORDER BY due`).filter((it) => says(it.text, words));
+    const [only] = matches;
+    if (!only) throw new Refusal("not_found", NO_SUCH_JOB);
+    if (matches.length === 1) return only.seq;
+    const lines = matches.slice(0, 10).map((row) => title({ ...row, id: row.seq }));
+    throw new Refusal("conflict", `Which one? Give its number:\n${lines.join("\n")}`);
+  }
+
+  /** The job that this very call has already made or changed, before a crash had it run again. */
+  #changedBy({ id }: Asked): JobRow | undefined {
+    return this.parts.store.one("SELECT * FROM jobs WHERE call = ?1 OR changed_by = ?1", id);
+  }
+
+  #add({ id, actor }: Asked, due: number, job: NewJob): JobRow {
+    const { store, scheduler } = this.parts;
+    const most = actor.person.role === "guest" ? MAX_OPEN_JOBS_OF_GUEST : MAX_OPEN_JOBS;
+    const full = `SELECT 1 FROM jobs WHERE person = ? AND ${OPEN} LIMIT 1 OFFSET ?`;
+    if (store.one(full, job.person, most - 1)) {
+      const problem = `You can have ${most} reminders and tasks at a time. Cancel some first.`;
+      throw new Refusal("too_large", problem);
+    }
+
+    const now = Date.now();
+    const prune = `DELETE FROM jobs WHERE person = ? AND state IN ('done', 'missed', 'cancelled') AND changed_at < ?`;
+    store.run(prune, job.person, now - FINISHED_KEPT_MS);
+    const row = store.one<JobRow>(
+      `INSERT INTO jobs (call, state, due, wake, changed_at, ${GIVEN.join(", ")})
+       VALUES (?1, 'active', ?2, ?2, ?3, ${GIVEN.map(() => "?").join(", ")}) RETURNING *`,
+      id,
+      due,
+      now,
+      ...GIVEN.map((column) => job[column]),
+    ) as JobRow;
+    scheduler.wake();
+    return row;
+  }
+
+  #move(id: number, state: JobState, due: number | null, call?: string): JobRow {
     const row = this.parts.store.one<JobRow>(
-      `UPDATE jobs SET state = ?, due = ?, wake = ?, target = NULL, failures = 0, changed_at = ?
-       WHERE seq = ? RETURNING *`,
+      `UPDATE jobs SET state = ?1, due = ?2, wake = iif(?1 = 'active', ?2, NULL), failures = 0,
+       target = iif(due = ?2, target, NULL), changed_by = coalesce(?3, changed_by), changed_at = ?4
+       WHERE seq = ?5 RETURNING *`,
       state,
       due,
-      state === "active" ? due : null,
+      call,
       Date.now(),
       id,
     ) as JobRow;
@@ -228,4 +261,11 @@ export class Jobs extends RpcTarget {
       destination === actor.chat ? undefined : this.parts.access.placeOf(destination);
     return { ...viewOf(row, actor.person.timezone), elsewhere };
   }
+}
+
+/** Words count only whole, or `/cancel all` would cancel "call the clinic". */
+function says(text: string, words: string): boolean {
+  const spaced = (it: string): string[] =>
+    wordsIn(it).flatMap((word) => (word.script === "spaced" ? word.text : []));
+  return fold(text).includes(fold(words)) && spaced(words).every((it) => spaced(text).includes(it));
 }

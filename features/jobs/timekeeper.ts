@@ -1,19 +1,21 @@
 import type { ChatEvent, JobRun } from "../../core/delivery.ts";
 import { faultOf, log } from "../../core/log.ts";
-import { type Reason, REASONS } from "../../core/policy/admission.ts";
-import { literal } from "../../core/reply/literal.ts";
+import type { Reason } from "../../core/policy/admission.ts";
 import { nextRun } from "../../core/time/schedule.ts";
-import { DAY, retryTime } from "../../core/time/wait.ts";
+import { DAY, retryTime, SECOND } from "../../core/time/wait.ts";
 import { SILENT } from "../../core/turn/final-reply.ts";
 import type { Alerts } from "../alerts/alerts.ts";
 import type { Access } from "../chats/access.ts";
-import type { Chore, Courier } from "../chore.ts";
+import type { Chore, Chores, Courier } from "../chore.ts";
 import type { Store } from "../store.ts";
-import { type JobRow, scheduleOf } from "./job.ts";
+import { type JobRow, type JobState, scheduleOf } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
+import { failureNews } from "./wording.ts";
 
 const JOBS_AT_ONCE = 25;
 const FAILURES_TO_SUSPEND = 3;
+/** Under a minute, so that the next cron tick finds a silent chat due for another hand-over. */
+const REPORT_WITHIN_MS = 30 * SECOND;
 
 const TASK_NOTE =
   "a task that was scheduled earlier, and is due now: do it and write to them, or write only " +
@@ -21,14 +23,16 @@ const TASK_NOTE =
 
 interface Parts extends Courier {
   store: Store;
+  scheduler: Chores;
   access: Access;
   alerts: Alerts;
   jobs: Jobs;
 }
 
 /**
- * Hands each job to its chat when it is due. The event's key is the job and its due time, so
- * however many alarms, ticks and retries hand it over, the chat takes it once.
+ * Hands each job to its chat when it is due, and again until the chat says how it went, which also
+ * wakes a chat whose alarm has failed. The event's key is the job and its due time, so however
+ * many alarms, ticks and retries hand it over, the chat takes it once.
  */
 export class Timekeeper implements Chore {
   constructor(private readonly parts: Parts) {}
@@ -44,27 +48,35 @@ export class Timekeeper implements Chore {
     await Promise.all(rows.map((row) => this.#fire(row)));
   }
 
-  /** Takes a chat's word on how one firing went. */
+  /** Takes a chat's word on how one firing went, and moves on to the next. */
   record({ id, due }: JobRun, failure: Reason | undefined): void {
-    const { store } = this.parts;
-    const row = store.one<JobRow>("SELECT * FROM jobs WHERE seq = ?", id);
-    if (!row || due <= (row.reported_due ?? 0)) return;
+    const { store, jobs, scheduler } = this.parts;
+    const row = store.one<JobRow>("SELECT * FROM jobs WHERE seq = ? AND due = ?", id, due);
+    if (!row) return;
+    // Counting on from now folds into this firing the repeats that an outage has missed.
+    const now = Date.now();
+    const next = nextRun(scheduleOf(row), jobs.zoneOf(row), Math.max(due, now));
     // A spent budget says nothing about the job, and its firings cost nothing meanwhile.
     const failures = failure ? row.failures + (failure === "over-budget" ? 0 : 1) : 0;
-    store.run("UPDATE jobs SET reported_due = ?, failures = ? WHERE seq = ?", due, failures, id);
-    if (row.state !== "active") return;
-
-    const isOver = row.due === null || (row.due === due && scheduleOf(row).kind === "once");
-    if (isOver) this.#end(row, failure ? "missed" : "done", due);
-    else if (failures >= FAILURES_TO_SUSPEND) this.#end(row, "suspended", due);
-    else return;
-    if (failure) this.#tellCreator(row, due, failure, isOver);
+    const ended: JobState = failure ? "missed" : "done";
+    const goingOn = failures >= FAILURES_TO_SUSPEND ? "suspended" : row.state;
+    const state = next === undefined ? ended : goingOn;
+    store.run(
+      `UPDATE jobs SET state = ?1, due = ?2, wake = iif(?1 = 'active', ?2, NULL), target = NULL,
+       failures = ?3, changed_at = ?4 WHERE seq = ?5`,
+      state,
+      next,
+      failures,
+      now,
+      id,
+    );
+    scheduler.wake();
+    if (failure && state !== row.state) this.#tellCreator({ ...row, state, failures }, failure);
   }
 
   async #fire(row: JobRow & { due: number }): Promise<void> {
     const { store, access, jobs } = this.parts;
     const { seq, due } = row;
-    const schedule = scheduleOf(row);
     const target = row.target ?? jobs.destinationOf(row);
     const putOff = (until: number): void =>
       store.run(
@@ -74,62 +86,46 @@ export class Timekeeper implements Chore {
         due,
       );
 
-    // "Every two hours" names no hour, so nobody asked for it to speak at night.
-    const now = Date.now();
-    const wakingTime =
-      row.kind === "task" && "from" in schedule ? access.wakingTime(target, now) : now;
-    if (wakingTime > now) return putOff(wakingTime);
+    if (row.target === null) {
+      // "Every two hours" names no hour, so nobody asked for it to speak at night.
+      const now = Date.now();
+      const isOwnIdea = row.kind === "task" && "from" in scheduleOf(row);
+      const wakingTime = isOwnIdea ? access.wakingTime(target, now) : now;
+      if (wakingTime > now) return putOff(wakingTime);
+      store.run("UPDATE jobs SET target = ?, last_due = due WHERE seq = ?", target, seq);
+    }
 
-    store.run("UPDATE jobs SET target = ? WHERE seq = ?", target, seq);
+    const event = this.#eventFor(row, target);
+    if (!event) return this.record({ id: seq, due }, "revoked");
     try {
-      await this.parts.deliver(target, this.#eventsFor(row, target));
+      await this.parts.deliver(target, [event]);
+      putOff(Math.max(retryTime(due, Date.now()), Date.now() + REPORT_WITHIN_MS));
     } catch (error) {
       log("warn", "job.undelivered", { job: seq, ...faultOf(error) });
-      return putOff(retryTime(due, Date.now()));
+      putOff(retryTime(due, Date.now()));
     }
-    // Counting on from now folds the repeats that an outage missed into this one.
-    const next = nextRun(schedule, jobs.zoneOf(row), Math.max(due, Date.now())) ?? null;
-    store.run(
-      `UPDATE jobs SET due = ?1, wake = iif(state = 'active', ?1, NULL), target = NULL, last_due = ?2
-       WHERE seq = ?3 AND due = ?2`,
-      next,
-      due,
-      seq,
-    );
   }
 
-  #eventsFor(
+  #eventFor(
     { seq, due, person, agent, kind, text }: JobRow & { due: number },
     chat: string,
-  ): ChatEvent[] {
+  ): ChatEvent | undefined {
     const heading = this.parts.access.onBehalfOf(person, chat, `job/${seq}/${due}`, due);
-    if (!heading) return [];
+    if (!heading) return undefined;
     const event = { ...heading, agent, text, job: { id: seq, due } };
-    if (kind === "reminder") return [{ ...event, kind }];
-    return [{ ...event, kind: "message", note: TASK_NOTE, wantsAnswer: true }];
+    if (kind === "reminder") return { ...event, kind };
+    return { ...event, kind: "message", note: TASK_NOTE, wantsAnswer: true };
   }
 
-  #end({ seq }: JobRow, state: "done" | "missed" | "suspended", lastDue: number): void {
-    this.parts.store.run(
-      `UPDATE jobs SET state = ?1, due = iif(?1 = 'suspended', due, NULL), wake = NULL, target = NULL,
-       last_due = ?2, changed_at = ?3 WHERE seq = ?4`,
-      state,
-      lastDue,
-      Date.now(),
-      seq,
-    );
-  }
-
-  #tellCreator(row: JobRow, due: number, failure: Reason, isOver: boolean): void {
+  #tellCreator(row: JobRow, failure: Reason): void {
     const { access, alerts, jobs } = this.parts;
     const destination = jobs.destinationOf(row);
     const isReachable = failure !== "undelivered" && access.clear(destination, row.person).actor;
-    const job = `${row.kind} ${row.seq} (${literal(row.text.slice(0, 200).toWellFormed())})`;
-    const news = isOver
-      ? `I missed ${job}. ${REASONS[failure]}`
-      : `I have suspended ${job}, which failed ${FAILURES_TO_SUSPEND} times in a row. ` +
-        `${REASONS[failure]} Send /reminders resume ${row.seq} to start it again.`;
-    const chat = isReachable ? destination : access.homeOf(row.person);
-    alerts.raise({ topic: `job/${row.seq}/${due}`, text: news, oncePerMs: DAY, chat });
+    alerts.raise({
+      topic: `job/${row.seq}/${row.due}`,
+      text: failureNews(row, failure),
+      oncePerMs: DAY,
+      chat: isReachable ? destination : access.homeOf(row.person),
+    });
   }
 }

@@ -1,5 +1,6 @@
+import type { Reason } from "../../core/policy/admission.ts";
 import { bullets, literal } from "../../core/reply/literal.ts";
-import type { JobState, JobView } from "./job.ts";
+import type { JobRow, JobState, JobView } from "./job.ts";
 import type { SavedJob } from "./jobs.ts";
 
 const SHOWN = 50;
@@ -13,6 +14,13 @@ const PROMISE_STATES: [string, JobState[]][] = [
   ["Kept", ["done"]],
   ["Missed", ["missed"]],
 ];
+
+/** A job's creator may be a guest, so what went wrong with a provider is told to the owner alone. */
+const CAUSES: Partial<Record<Reason, string>> = {
+  revoked: "I can no longer write for you in the chat where it was set.",
+  undelivered: "I could not get its message through.",
+  "over-budget": "The day's budget was spent.",
+};
 
 /** Built from the saved record, never from what was asked for. */
 export function confirmation({
@@ -59,7 +67,22 @@ export function stateChange(job: JobView): string {
   return literal(`${job.state === "paused" ? "Paused" : "Cancelled"} ${what}`);
 }
 
-function title({ id, kind, text }: JobView): string {
-  const short = text.length > 120 ? `${text.slice(0, 120).toWellFormed()}…` : text;
-  return `${id}: ${short}${kind === "task" ? " (task)" : ""}`;
+export function failureNews({ seq, kind, text, state, failures }: JobRow, failure: Reason): string {
+  const job = `${kind} ${seq} (${shortened(text)})`;
+  const cause = CAUSES[failure] ?? "I could not carry it out.";
+  return literal(
+    state === "missed"
+      ? `I missed ${job}. ${cause}`
+      : `I have suspended ${job}, which failed ${failures} times in a row. ${cause} ` +
+          `Send /reminders resume ${seq} to start it again.`,
+  );
+}
+
+export function title({ id, kind, text }: Pick<JobView, "id" | "kind" | "text">): string {
+  return `${id}: ${shortened(text)}${kind === "task" ? " (task)" : ""}`;
+}
+
+function shortened(text: string): string {
+  const line = text.replace(/\s+/g, " ");
+  return line.length > 120 ? `${line.slice(0, 120).toWellFormed()}…` : line;
 }

@@ -180,8 +180,8 @@ CREATE TRIGGER merge_chat_memory AFTER UPDATE OF chat ON aliases BEGIN
   UPDATE fact_terms SET holder = 'chat/' || new.chat WHERE holder = 'chat/' || old.chat;
 END;
 
--- `due` is when it next fires, and `wake` when to next try, which quiet hours or a failed
--- hand-over may put later. `target` holds one firing's chat fixed through its retries.
+-- `due` is its next firing, until the chat reports on it, and `wake` when to next hand that over.
+-- `target` holds one firing's chat fixed. `call` made it and `changed_by` last changed it.
 CREATE TABLE jobs (
   seq INTEGER PRIMARY KEY AUTOINCREMENT,
   call TEXT NOT NULL UNIQUE,
@@ -198,12 +198,12 @@ CREATE TABLE jobs (
   wake INTEGER,
   target TEXT,
   last_due INTEGER,
-  reported_due INTEGER,
   failures INTEGER NOT NULL DEFAULT 0,
-  snoozed_by TEXT,
+  changed_by TEXT,
   changed_at INTEGER NOT NULL
 );
 CREATE INDEX jobs_wake ON jobs (wake) WHERE wake IS NOT NULL;
+CREATE INDEX jobs_changed_by ON jobs (changed_by) WHERE changed_by IS NOT NULL;
 CREATE INDEX jobs_person ON jobs (person, state);
 CREATE INDEX jobs_chat ON jobs (chat, state);
 
