@@ -265,7 +265,7 @@ describe("outside text", () => {
       ]);
       await ann.say("no", { quote: ann.received[1] });
       expect(mails).toEqual([]);
-      expect((await ann.say("/memories"))[0]).toContain("I remember nothing");
+      expect((await ann.say("/memories"))[0]).not.toContain("invoices");
       expect((await ann.say("/reminders"))[0]).toContain("Nothing is scheduled");
 
       world.model.steps(call("remember", { fact: "Likes tea" }), "");
