@@ -17,6 +17,8 @@ export interface Size {
 const CARRIED: Size = { rows: 500, characters: 120_000 };
 /** The most of a group's chatter that a request carries. The rest is found by searching. */
 const MAX_ASIDES = 50;
+/** How far back through a busy group's chatter earlier exchanges are looked for. */
+const CHATTER_ROWS = 2000;
 const HITS = 10;
 
 /** Stands in for the turns of one conversation up to `upTo`, which stay in the transcript. */
@@ -60,12 +62,11 @@ export class History extends RpcTarget implements Archive {
     const summary = fits && stored.heard >= since ? stored : undefined;
 
     const turns = new Map<number, Located[]>();
-    let [rows, characters, asides] = [0, 0, 0];
-    for (const found of this.transcript.newestFirst()) {
-      const { turn, kind, heard, seq } = found;
+    let [rows, characters] = [0, 0];
+    for (const found of this.#newestFirst()) {
+      const { turn, heard, seq } = found;
       if (turn <= (fits ? stored.upTo : floor)) break;
       if (turn >= id || found.agent !== agent) continue;
-      if (kind === "aside" && ++asides > MAX_ASIDES) continue;
       const located = afterItsTurn(found);
       characters += located.size;
       const isCut = ++rows > most.rows || characters > most.characters;
@@ -121,6 +122,21 @@ export class History extends RpcTarget implements Archive {
         ? outsideWords(afterItsTurn(located).entry)
         : [];
     });
+  }
+
+  /** Once it has given enough chatter, it skips the rest unread. */
+  *#newestFirst(): Generator<Located> {
+    let asides = 0;
+    for (const located of this.transcript.newestFirst()) {
+      yield located;
+      if (located.kind !== "aside" || ++asides < MAX_ASIDES) continue;
+      const query = `SELECT seq FROM transcript WHERE seq BETWEEN ?1 - ?2 AND ?1
+        AND kind <> 'aside' ORDER BY seq DESC`;
+      for (const { seq } of this.store.all<{ seq: number }>(query, located.seq, CHATTER_ROWS)) {
+        yield this.transcript.at(seq) as Located;
+      }
+      return;
+    }
   }
 }
 

@@ -100,3 +100,13 @@ test("a turn too long to carry does not push what came before it out of the summ
   await owner.say("thanks");
   expect(summaries()[0]!.input).toContain("Leo is allergic to sesame");
 });
+
+test("in a busy group, earlier exchanges stay in the request and older chatter does not", async () => {
+  const world = await World.open();
+  const owner = world.owner.in(await world.group("Family"));
+  await owner.say("Pip, Leo is allergic to sesame");
+  await owner.send(...Array.from({ length: 80 }, (_, n) => owner.write(`chatter ${n}.`)));
+  await owner.say("Pip, can Leo eat hummus?");
+  expect(world.model.last.raw).toMatch(/Re: Pip, Leo is allergic.*chatter 31\..*chatter 79\./);
+  expect(world.model.last.raw).not.toContain("chatter 29.");
+});
