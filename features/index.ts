@@ -49,6 +49,9 @@ const ALL_ACTIONS = [
 /** What can be asked for in a chat, by a command or by the model. */
 export const CHAT_ACTIONS = ALL_ACTIONS.filter(({ commands, tool }) => commands ?? tool);
 
+/** Each is called for every turn, and must cost nothing for an actor without its grant. */
+export const ACTION_SOURCES = [];
+
 export const COMMAND_NAMES = new Set(
   CHAT_ACTIONS.flatMap(({ commands = [] }) => commands.map(({ name }) => name)),
 );

@@ -49,6 +49,8 @@ export interface Action<Services = unknown, Input = unknown, Output = unknown> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
+  /** The JSON Schema that the model is shown, if not the one that `input` gives. */
+  parameters?: Record<string, unknown>;
   allowed(actor: Actor): boolean;
   effect(input: Input, actor: Actor): Effect;
   /** Whether running it twice under one call id is the same as once. */
@@ -63,6 +65,8 @@ export interface Action<Services = unknown, Input = unknown, Output = unknown> {
   say?(output: Output, actor: Actor): string;
   /** Whether the result holds words from outside, which must not be able to give orders. */
   isOutside?(output: Output): boolean;
+  /** The URL that it requests, through which the model could leak what it knows. */
+  urlOf?(input: Input): string;
   /** It sets something up for later, and so backs a promise. */
   schedules?: boolean;
   /** Goes to the audit log, as every consequential action does. */
@@ -79,6 +83,12 @@ export function actionsOn<Services>(): <Input, Output>(
 ) => Action<Services, Input, Output> {
   return (action) => action;
 }
+
+/** Makes the actions that depend on what is set up, such as an outside server's tools. */
+export type ActionSource<Services> = (
+  actor: Actor,
+  services: Services,
+) => Promise<Action<Services>[]>;
 
 /** What is out of reach is never offered, to a person or to the model. */
 export function inReach<Services>(actions: Action<Services>[], actor: Actor): Action<Services>[] {

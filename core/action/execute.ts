@@ -33,6 +33,8 @@ export interface Request<Services> extends Call {
   services: Services;
   /** Outside content is in the request, or nobody is there to see what the model does. */
   isExposed?: boolean;
+  /** Whether requesting a URL could carry something out at an outsider's bidding. */
+  mayLeak?(url: string): boolean;
   approval?: string;
   /** The actor's rights as they are now, or undefined if they are gone. */
   refresh(): Promise<Actor | undefined>;
@@ -61,7 +63,9 @@ export async function execute<Services>(
 
   const { id, at, chosenBy, signal, approval } = request;
   const call = { ...request.services, id, actor, at, chosenBy, signal };
-  if (needsApproval(effect, request)) {
+  const url = action.urlOf?.(input);
+  const mayLeak = url !== undefined && request.mayLeak?.(url) === true;
+  if (needsApproval(mayLeak ? "consequential" : effect, request)) {
     const preview = (await action.preview?.(input, call)) ?? plainPreview(action.name, rawInput);
     return {
       status: "pending",

@@ -24,6 +24,8 @@ export interface Actor {
   chat?: string;
   /** In a group, when they joined it. They reach nothing that was heard there before. */
   since?: number;
+  /** What is set up for them here, such as "google/calendar". Absent for a call to the API. */
+  grants?: string[];
 }
 
 export function hasRole(role: Role, least: Role): boolean {
@@ -32,6 +34,10 @@ export function hasRole(role: Role, least: Role): boolean {
 
 export function anyone(): boolean {
   return true;
+}
+
+export function granted(grant: string): (actor: Actor) => boolean {
+  return ({ grants }) => grants?.includes(grant) ?? false;
 }
 
 export function inPrivate({ audience }: Actor): boolean {

@@ -4,6 +4,8 @@ import { PROMISE_MARK } from "./promises.ts";
 export interface Persona {
   name: string;
   instructions: string;
+  /** What features have to tell the model of themselves. */
+  abilities: string[];
 }
 
 const AUDIENCE: Record<Audience, string> = {
@@ -15,7 +17,10 @@ const AUDIENCE: Record<Audience, string> = {
 };
 
 /** Holds nothing that changes from message to message, so that providers can cache it. */
-export function systemPrompt({ name, instructions }: Persona, audience: Audience): string {
+export function systemPrompt(
+  { name, instructions, abilities }: Persona,
+  audience: Audience,
+): string {
   return [
     `You are ${name}, an assistant in a messaging app. ${AUDIENCE[audience]}`,
     "Write as a helpful person texts: briefly, in the sender's language, with light Markdown at " +
@@ -24,6 +29,7 @@ export function systemPrompt({ name, instructions }: Persona, audience: Audience
       "label yourself.",
     "You act later only through the schedule tool. Whenever a reply of yours commits you to " +
       `something later, end it with ${PROMISE_MARK}`,
+    ...abilities,
     instructions,
   ]
     .filter(Boolean)

@@ -4,6 +4,7 @@ import { perform, type Slot } from "../action/perform.ts";
 import type { ModelFailure, ModelRequest } from "../model/types.ts";
 import { type Answer, ask, type ModelAccess, type OverBudget } from "./ask.ts";
 import { type Entry, outsideWords, type Step, toMessages } from "./entries.ts";
+import { isComposed } from "./links.ts";
 import { isAllClear, mayPromise, PROMISE_CHECK } from "./promises.ts";
 import { inputOf, LOAD_TOOLS, toolsFor } from "./tools.ts";
 
@@ -19,6 +20,8 @@ export interface TurnLog {
   history: Entry[][];
   /** This turn's entries so far. */
   entries(): Entry[];
+  /** Whether outside content has been in this conversation, where answers may still echo it. */
+  hasHeldOutside(): boolean;
   /** Adds the step, or replaces it if it is the turn's latest. */
   save(step: Step, isNew: boolean): void;
 }
@@ -94,9 +97,10 @@ async function performNextCall<Services>(
 
   const seen = [...log.history.flat(), ...entries];
   const isExposed = request.isExposed === true || seen.some((it) => outsideWords(it).length > 0);
+  const mayLeak = (url: string): boolean => log.hasHeldOutside() && isComposed(url, seen);
   const id = `${log.id}.${stepNumber}.${index}`;
   const action = actions.find(({ name }) => name === call.name);
-  await perform(action, () => inputOf(call), { ...request, id, isExposed }, slot);
+  await perform(action, () => inputOf(call), { ...request, id, isExposed, mayLeak }, slot);
   return true;
 }
 

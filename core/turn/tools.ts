@@ -40,7 +40,8 @@ export function inputOf({ arguments: written }: ToolCall): unknown {
 function describe<Services>(action: Action<Services>): Tool {
   let tool = described.get(action);
   if (!tool) {
-    const parameters = z.toJSONSchema(action.input, { io: "input", override: trim });
+    const parameters =
+      action.parameters ?? z.toJSONSchema(action.input, { io: "input", override: trim });
     tool = { name: action.name, description: action.description, parameters };
     described.set(action, tool);
   }

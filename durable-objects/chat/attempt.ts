@@ -12,7 +12,7 @@ import type { Brief } from "../workspace/chat-desk.ts";
 import { type Ending, endTurn } from "./ending.ts";
 import { forModel, type Window } from "./history.ts";
 import { modelAccess } from "./model-access.ts";
-import { ACTIONS, type Parts } from "./parts.ts";
+import type { Parts } from "./parts.ts";
 import type { Located } from "./transcript.ts";
 import type { OpenTurn } from "./turns.ts";
 import { showTyping } from "./typing.ts";
@@ -98,7 +98,7 @@ export class Attempt {
         onText,
         cacheKey: parts.id,
         model,
-        actions: inReach(ACTIONS, actor).filter(({ tool }) => tool),
+        actions: inReach(await parts.actionsFor(actor), actor).filter(({ tool }) => tool),
         request: {
           ...parts.requestFor(turn.id, actor, Date.now() - turn.at > MINUTE ? turn.at : Date.now()),
           signal: AbortSignal.any([this.signal, revoked]),
@@ -129,6 +129,7 @@ export class Attempt {
     return {
       id: `${id}.${turn.id}`,
       history: this.parts.turns.context?.map((it) => [entryOf(it)]) ?? forModel(window),
+      hasHeldOutside: () => transcript.hasHeldOutside(turn.id),
       entries() {
         const located = transcript.of(turn.id);
         latestStep = located.findLast(({ kind }) => kind === "step");

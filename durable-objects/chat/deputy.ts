@@ -8,7 +8,7 @@ import { unsureOf } from "../../core/turn/final-reply.ts";
 import { quoted } from "../../features/approvals/wording.ts";
 import type { Chore } from "../../features/chore.ts";
 import type { Waiting } from "./inbox.ts";
-import { ACTIONS, type Parts } from "./parts.ts";
+import type { Parts } from "./parts.ts";
 
 /** A verdict in the inbox carries the journal of its actions. */
 type Journalled = Waiting<VerdictEvent> & { journal?: CallRecord[] };
@@ -33,15 +33,24 @@ export class Deputy implements Chore {
 
     if (verdict === "approved") this.#auditRefusals(event);
     const report = reportOn(event);
-    if (route) outbox.say(route, report, { isUnprompted: verdict === "expired" });
+    // What was approved in order to be read, such as a page, is for the model to answer from.
+    const isForModel = ({ state, said, isOutside }: CallRecord): boolean =>
+      state === "done" && !said && isOutside === true;
+    const isAllForModel = journal.length === proposals.length && journal.every(isForModel);
+    if (route && !isAllForModel) outbox.say(route, report, { isUnprompted: verdict === "expired" });
     const results = journal.flatMap(({ state, said, result }) =>
       state === "done" && !said ? `Result: ${result}` : [],
     );
     this.parts.noteForModel(
       event,
-      "how the request for approval ended, which they have been told",
+      journal.some(isForModel)
+        ? "the result of what they approved: go on from it"
+        : "how the request for approval ended, which they have been told",
       [report, ...results].join("\n\n"),
-      journal.some(({ isOutside }) => isOutside),
+      {
+        isOutside: journal.some(({ isOutside }) => isOutside),
+        wantsAnswer: journal.some(isForModel),
+      },
     );
   }
 
@@ -52,7 +61,9 @@ export class Deputy implements Chore {
     actor: Actor,
   ): Promise<void> {
     const { seq, code, journal = [] } = event;
-    const action = ACTIONS.find(({ name }) => name === proposal.action);
+    const action = (await this.parts.actionsFor(actor)).find(
+      ({ name }) => name === proposal.action,
+    );
     const request = {
       ...this.parts.requestFor(seq, actor, proposal.at),
       id: proposal.id,

@@ -1,5 +1,5 @@
 import { Channels } from "../../channels/index.ts";
-import type { Action } from "../../core/action/action.ts";
+import type { Action, ActionSource } from "../../core/action/action.ts";
 import type { Quote, Route } from "../../core/channel.ts";
 import type { Request } from "../../core/action/execute.ts";
 import type { Spoken } from "../../core/delivery.ts";
@@ -8,7 +8,7 @@ import type { Remote } from "../../core/remote.ts";
 import type { Archive } from "../../features/search/actions.ts";
 import { SearchIndex } from "../../features/search/search-index.ts";
 import type { Conversation } from "../../features/conversation/actions.ts";
-import { CHAT_ACTIONS } from "../../features/index.ts";
+import { ACTION_SOURCES, CHAT_ACTIONS } from "../../features/index.ts";
 import { Store } from "../../features/store.ts";
 import { MIGRATIONS } from "../../migrations/index.ts";
 import type { Env } from "../env.ts";
@@ -34,6 +34,7 @@ export interface ChatServices extends WorkspaceServices {
 }
 
 export const ACTIONS: Action<ChatServices>[] = CHAT_ACTIONS;
+const SOURCES: ActionSource<ChatServices>[] = ACTION_SOURCES;
 
 /** A chat's stores, wired together. */
 export class Parts {
@@ -93,7 +94,12 @@ export class Parts {
   }
 
   /** Finishes an event by leaving word of it in the transcript, where later turns will see it. */
-  noteForModel(event: Waiting<Spoken>, note: string, text: string, isOutside = false): void {
+  noteForModel(
+    event: Waiting<Spoken>,
+    note: string,
+    text: string,
+    { isOutside = false, wantsAnswer = false } = {},
+  ): void {
     const { seq, key, at, heard, speaker, agent, channel, isInGroup } = event;
     this.inbox.finish(seq);
     const spoken = { key, at, heard, speaker, agent, channel, isInGroup };
@@ -105,8 +111,14 @@ export class Parts {
       note,
       text,
       isOutside,
-      wantsAnswer: false,
+      wantsAnswer,
     });
+  }
+
+  async actionsFor(actor: Actor): Promise<Action<ChatServices>[]> {
+    const services = this.#services(0);
+    const made = await Promise.all(SOURCES.map((source) => source(actor, services)));
+    return [...ACTIONS, ...made.flat()];
   }
 
   /** A request on the actor's own word, for the action that inbox event `seq` leads to. */

@@ -1,7 +1,13 @@
 import type { MessageEvent } from "../../core/delivery.ts";
 import { MINUTE } from "../../core/time/wait.ts";
 import { stampOf } from "../../core/time/zone.ts";
-import { type Entry, hasChanged, type Said, type Step } from "../../core/turn/entries.ts";
+import {
+  type Entry,
+  hasChanged,
+  outsideWords,
+  type Said,
+  type Step,
+} from "../../core/turn/entries.ts";
 import type { SearchIndex } from "../../features/search/search-index.ts";
 import type { Store } from "../../features/store.ts";
 
@@ -84,7 +90,9 @@ export class Transcript {
   }
 
   /** Does nothing if the entry has gone, even if its number has passed to another turn's. */
-  replace({ seq, turn }: Located, { text, ...details }: Entry): void {
+  replace({ seq, turn }: Located, entry: Entry): void {
+    const { text, ...details } = entry;
+    this.#noteOutside(turn, entry);
     const query =
       "UPDATE transcript SET text = ?, details = ? WHERE seq = ? AND turn = ? RETURNING seq";
     if (this.store.one(query, text, JSON.stringify(details), seq, turn))
@@ -133,6 +141,10 @@ export class Transcript {
     return rows.map(locate);
   }
 
+  hasHeldOutside(turn: number): boolean {
+    return (this.store.kv.get<number>("outsideTurn") ?? 0) > this.floorOf(turn);
+  }
+
   wasActedOn(ref: string): boolean {
     return this.withRef(ref).some(({ turn }) =>
       hasChanged(this.of(turn).map(({ entry }) => entry)),
@@ -169,6 +181,11 @@ export class Transcript {
     }
   }
 
+  #noteOutside(turn: number, entry: Entry): void {
+    if (outsideWords(entry).length === 0 || this.hasHeldOutside(turn)) return;
+    this.store.kv.put("outsideTurn", turn);
+  }
+
   #floors(): number[] {
     return this.store.kv.get<number[]>("floors") ?? [];
   }
@@ -195,6 +212,7 @@ export class Transcript {
       text,
       JSON.stringify(details),
     );
+    this.#noteOutside(turn.id, entry);
     this.index.noteAdded(added?.seq ?? 0);
   }
 }

@@ -27,9 +27,11 @@ export class ChatDesk extends RpcTarget {
     const { access, directory, models, people, memory } = this.parts;
     const { id, name, instructions } = access.agentOf(directory.get(chat));
     const clearance = access.clear(chat, person);
+    const { actor } = clearance;
+    const abilities = actor ? this.parts.grantors.map((it) => it.promptFor?.(actor) ?? "") : [];
     return {
       ...clearance,
-      persona: { name, instructions },
+      persona: { name, instructions, abilities },
       targets: models.targetsFor(id),
       notes: clearance.actor ? memory.notesFor(clearance.actor, question) : "",
       waitMs: isPaced ? people.pace(person) : 0,

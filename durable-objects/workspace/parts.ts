@@ -15,6 +15,7 @@ import { Days } from "../../features/budget/days.ts";
 import { Chats } from "../../features/chats/chats.ts";
 import { Live } from "../../features/live/live.ts";
 import { Doorman } from "../../features/strangers/doorman.ts";
+import type { Grantor } from "../../features/integrations/integrations.ts";
 import { Budget } from "../../features/budget/budget.ts";
 import { Access } from "../../features/chats/access.ts";
 import { Directory } from "../../features/chats/directory.ts";
@@ -62,6 +63,7 @@ export class Parts {
   readonly jobs: Jobs;
   readonly timekeeper: Timekeeper;
   readonly audit: Audit;
+  readonly grantors: Grantor[] = [];
   readonly chats: Chats;
   readonly days: Days;
   readonly doorman: Doorman;

@@ -8,6 +8,7 @@ import type { Actor, Person, Role } from "../../core/policy/actor.ts";
 import { accessOf, chatRefusal, type Situation } from "../../core/policy/admission.ts";
 import { quietUntil } from "../../core/time/quiet.ts";
 import type { Connection, Connections } from "../connections/connections.ts";
+import type { Grantor } from "../integrations/integrations.ts";
 import { OWNER, type People, type PersonRecord } from "../people/people.ts";
 import type { Copy, Settings } from "../settings/settings.ts";
 import type { ChatRecord, Directory } from "./directory.ts";
@@ -21,6 +22,7 @@ interface Parts {
   people: People;
   directory: Directory;
   connections: Connections;
+  grantors: Grantor[];
 }
 
 type Place = Pick<ChatRecord, "kind" | "address" | "parent"> & Partial<ChatRecord>;
@@ -54,7 +56,8 @@ export class Access extends RpcTarget {
       chat: chatId,
       since: audience === "group" ? directory.joinedAt(chat, speaker.id) : undefined,
     };
-    return { route, actor };
+    const grants = this.parts.grantors.flatMap((grantor) => grantor.grantsFor(actor));
+    return { route, actor: { ...actor, grants } };
   }
 
   /** Clears a command, and counts it against the speaker's rate. */

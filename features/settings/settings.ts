@@ -8,13 +8,22 @@ import { MIGRATIONS } from "../../migrations/index.ts";
 import type { Chore } from "../chore.ts";
 import type { Store } from "../store.ts";
 import { migrate, type Postgres, withPostgres } from "./postgres.ts";
-import { accounts, agents, connections, providers, tokens, workspaces } from "./tables.ts";
+import {
+  accounts,
+  agents,
+  connections,
+  integrations,
+  providers,
+  tokens,
+  workspaces,
+} from "./tables.ts";
 
 export interface Copy {
   workspace: typeof workspaces.$inferSelect;
   accounts: (typeof accounts.$inferSelect)[];
   agents: (typeof agents.$inferSelect)[];
   connections: (typeof connections.$inferSelect)[];
+  integrations: (typeof integrations.$inferSelect)[];
   providers: (typeof providers.$inferSelect)[];
   tokens: (typeof tokens.$inferSelect)[];
 }
@@ -53,7 +62,7 @@ export class Settings implements Chore {
     return this.#copy;
   }
 
-  /** The credential of a connection or provider. */
+  /** The credential of a connection, provider or integration. */
   secretOf(id: string): string | undefined {
     return this.#secrets.get(id);
   }
@@ -145,6 +154,7 @@ export class Settings implements Chore {
       accounts: rowsOf(accounts),
       agents: rowsOf(agents),
       connections: rowsOf(connections),
+      integrations: rowsOf(integrations),
       providers: rowsOf(providers),
       tokens: rowsOf(tokens),
     };
@@ -152,7 +162,7 @@ export class Settings implements Chore {
 
   async #adopt(copy: Copy): Promise<void> {
     const secrets = new Map<string, string>();
-    for (const { id, sealed } of [...copy.connections, ...copy.providers]) {
+    for (const { id, sealed } of [...copy.connections, ...copy.providers, ...copy.integrations]) {
       if (!sealed) continue;
       secrets.set(id, await unseal(this.config.ERRAND_SEAL_KEY, `${this.workspace}/${id}`, sealed));
     }

@@ -125,6 +125,19 @@ export const accounts = pgTable(
   (table) => [primaryKey({ columns: [table.workspace, table.id] })],
 );
 
+/** Outside accounts and servers. Each feature gives `config` its shape. */
+export const integrations = pgTable(
+  "integrations",
+  {
+    ...owned,
+    kind: text("kind").notNull(),
+    person: text("person"),
+    config: jsonb("config").$type<object>().notNull(),
+    sealed: text("sealed"),
+  },
+  (table) => [primaryKey({ columns: [table.workspace, table.id] })],
+);
+
 /** Ids and hashes, never content. */
 export const audit = pgTable(
   "audit",
