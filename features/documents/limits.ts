@@ -1,0 +1,17 @@
+const MB = 1024 * 1024;
+
+/** What a file may hold and still be read. docs/files.md states the same figures. */
+export const READ_LIMITS = {
+  bytes: 20 * MB,
+  /** The parts that hold text, once unpacked. Pictures are never unpacked. */
+  unpackedBytes: 50 * MB,
+  /** Pages, slides or sheets. */
+  pages: 500,
+  cells: 200_000,
+  characters: 2_000_000,
+  zipEntries: 5_000,
+  xmlDepth: 200,
+};
+
+export const megabytes = (bytes: number): string => `${bytes / MB} MB`;
+export const counted = (count: number): string => count.toLocaleString("en-US");
