@@ -18,6 +18,7 @@ const FREE: Usage = { input: 0, cached: 0, output: 0 };
 export interface Settlement {
   usage?: Usage;
   failure?: ModelFailure;
+  isAnswered?: boolean;
 }
 
 /** Whose daily budget is spent. */
@@ -84,7 +85,7 @@ async function attempt(
     const result = await model.complete(target, request, signal);
     target.wasUnreachable = "failure" in result && result.failure.isUnreachable;
     if ("message" in result) {
-      settlement = { usage: result.usage };
+      settlement = { usage: result.usage, isAnswered: true };
       // The rest of the chain is for failures, so the turn's later steps start with what works.
       model.targets = [target, ...model.targets.filter((other) => other !== target)];
     } else {

@@ -37,6 +37,8 @@ export class Attempt {
   /** Resolves with the history that the model was given, if it answered. */
   async run(isPaced: boolean): Promise<Window | undefined> {
     const { parts, turn, signal } = this;
+    // The first attempt is counted in the write that begins the turn, which saves a commit.
+    if (turn.attempts === 0) this.#setAttempts(1);
     const asked = this.#entries().filter((entry) => entry.role === "user");
     const question = asked
       .map(({ text }) => text)
@@ -51,7 +53,7 @@ export class Attempt {
 
     // Counted before it runs, since a crash leaves no chance to count afterwards.
     if (turn.attempts >= MAX_ATTEMPTS) return this.#end({ failure: FAILURES.keepsCrashing });
-    this.#setAttempts(turn.attempts + 1);
+    if (turn.attempts > 0) this.#setAttempts(turn.attempts + 1);
     parts.turns.noteAsking();
 
     const window = parts.turns.context ? { turns: [] } : parts.history.before(turn, actor.since);

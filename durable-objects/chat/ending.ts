@@ -77,11 +77,14 @@ async function explain(
   turn: OpenTurn,
   actor: Actor,
   entries: Entry[],
-  { cause }: Failure,
+  { reason, cause }: Failure,
 ): Promise<string> {
   const done = statements(entries);
   if (turn.job) return done.join("\n\n");
-  if (isOwnerAlone(actor)) return [cause, ...done].join("\n\n");
+  // A member who knows that the budget is spent will not keep trying.
+  const isMemberAlone = actor.audience === "person" && actor.person.role !== "guest";
+  if (isOwnerAlone(actor) || (isMemberAlone && reason === "over-budget"))
+    return [cause, ...done].join("\n\n");
   const earlier = history.before(turn, actor.since).turns.slice(-2).flat();
   const recent = [...earlier.map(({ entry }) => entry), ...entries];
   return [await apologyFor(recent.map(({ text }) => text).join("\n")), ...done].join("\n\n");

@@ -222,8 +222,9 @@ export class Outbox implements Chore {
     const { seq, doubts } = row;
     const { job } = purposeOf(row);
     if (job) this.parts.reports.job(job, state === "sent" ? undefined : "undelivered");
-    const query = "UPDATE outbox SET state = ?, doubts = ?, ref = ?, due = NULL WHERE seq = ?";
-    this.parts.store.run(query, state, doubts, ref, seq);
+    const query =
+      "UPDATE outbox SET state = ?, doubts = ?, ref = ?, at = ?, due = NULL WHERE seq = ?";
+    this.parts.store.run(query, state, doubts, ref, Date.now(), seq);
   }
 
   #mark(seq: number, state: State, doubts: number, due: number): void {

@@ -67,7 +67,9 @@ export class Parts {
     const index = new SearchIndex(store);
     this.transcript = new Transcript(store, index);
     this.history = new History(store, this.transcript, index, () => this.turns.open?.id);
-    this.turns = new Turns(store, this.inbox, this.transcript, (job) => this.reports.job(job));
+    this.turns = new Turns(store, this.inbox, this.transcript, (job) =>
+      this.reports.job(job, "turn-failed"),
+    );
     this.reports = new Reports(store, (reports) => this.workspace.desk.report(id, reports));
     this.guard = new Guard(store, this.reports, id);
     this.chronicle = new Chronicle(store);

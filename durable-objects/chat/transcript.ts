@@ -53,8 +53,10 @@ export class Transcript {
       this.withRef(quotes).some(({ entry }) => "label" in entry && entry.isOutside);
     // Judged only now, since the turn that it corrects may have acted while it waited.
     const amends = was !== undefined && this.wasActedOn(message.ref ?? "");
+    // In a group, someone may have joined since the earlier wording.
+    const earlier = isInGroup ? "their earlier message" : JSON.stringify(was);
     const edit = amends
-      ? `an edit of ${JSON.stringify(was)}, which you already acted on: offer to amend that, and do nothing yet`
+      ? `an edit of ${earlier}, which you already acted on: offer to amend that, and do nothing yet`
       : was !== undefined && "an edit of their message that you already answered";
     const said: Said = {
       role: "user",

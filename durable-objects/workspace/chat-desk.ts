@@ -41,11 +41,11 @@ export class ChatDesk extends RpcTarget {
     chat: string,
     person: string,
     ticket: Ticket,
-    { usage, failure }: Settlement,
+    { usage, failure, isAnswered }: Settlement,
   ): Promise<Clearance> {
     const { budget, models, access } = this.parts;
     await budget.settle(ticket, usage);
-    if (usage ?? failure) models.noteOutcome(ticket.model, failure);
+    if (isAnswered ?? failure) models.noteOutcome(ticket.model, failure);
     return access.clear(chat, person);
   }
 

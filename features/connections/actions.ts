@@ -8,7 +8,7 @@ import { Refusal } from "../../core/refusal.ts";
 import type { Remote } from "../../core/remote.ts";
 import type { Actor } from "../../core/policy/actor.ts";
 import type { Allowlist } from "../people/allowlist.ts";
-import type { Connections } from "./connections.ts";
+import type { Connections, ConnectionView } from "./connections.ts";
 
 const action = actionsOn<{
   workspace: Remote<{ connections: Connections; allowlist: Allowlist }>;
@@ -36,6 +36,12 @@ function requireOwner({ person }: Actor, what: string): void {
   if (person.role !== "owner") throw new Refusal("forbidden", `Only the owner can ${what}.`);
 }
 
+/** Whoever scans a self-chat connection's code speaks as the owner. */
+function seenBy({ person }: Actor, view: ConnectionView): ConnectionView {
+  const mayPair = person.role === "owner" || view.mode === "bot";
+  return mayPair ? view : { ...view, qr: undefined, code: undefined };
+}
+
 export const connectionActions = [
   action({
     name: "connections_list",
@@ -44,7 +50,8 @@ export const connectionActions = [
     allowed: adminsInPrivate,
     effect: () => "read",
     idempotent: true,
-    run: async (_, { workspace }) => wholeList(await workspace.connections.list()),
+    run: async (_, { workspace, actor }) =>
+      wholeList((await workspace.connections.list()).map((view) => seenBy(actor, view))),
     route: { method: "GET", path: "/api/connections" },
   }),
   action({
@@ -64,7 +71,7 @@ export const connectionActions = [
       if (owner) await workspace.allowlist.check(channel, owner, "owner");
       const id = await workspace.connections.create(channel, { ...rules, credential });
       if (owner) await workspace.allowlist.set(id, owner, "owner");
-      return workspace.connections.view(id);
+      return seenBy(actor, await workspace.connections.view(id));
     },
     route: { method: "POST", path: "/api/connections" },
   }),
@@ -84,7 +91,7 @@ export const connectionActions = [
       if (owner) await workspace.allowlist.check(id, owner, "owner");
       await workspace.connections.update(id, { ...rules, credential: token });
       if (owner) await workspace.allowlist.set(id, owner, "owner");
-      return workspace.connections.view(id);
+      return seenBy(actor, await workspace.connections.view(id));
     },
     route: { method: "PATCH", path: "/api/connections/:id" },
   }),

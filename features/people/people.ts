@@ -3,6 +3,7 @@ import { newId } from "../../core/ids.ts";
 import { ROLES, type Standing } from "../../core/policy/actor.ts";
 import { tidyName } from "../../core/policy/addressing.ts";
 import { pace } from "../../core/policy/pace.ts";
+import { SECOND } from "../../core/time/wait.ts";
 import type { Store } from "../store.ts";
 
 /** A workspace's one owner has this id. */
@@ -32,6 +33,8 @@ const PRECEDENCE: Standing[] = ["stranger", ...ROLES.slice(0, -1), "blocked", "o
 
 /** The one place where addresses become people. */
 export class People {
+  readonly #busyUntil = new Map<string, number>();
+
   constructor(
     private readonly store: Store,
     private readonly onStandingChange: () => void,
@@ -81,9 +84,13 @@ export class People {
     if (owner) return this.#merge(owner, person);
     const isDemotion = standing === "member" && person.standing === "admin";
     if (person.id === OWNER || isDemotion) return person;
-    this.store.run("UPDATE people SET standing = ? WHERE id = ?", standing, person.id);
-    this.onStandingChange();
+    this.assign(person.id, standing);
     return { ...person, standing };
+  }
+
+  assign(id: string, standing: Standing): void {
+    this.store.run("UPDATE people SET standing = ? WHERE id = ?", standing, id);
+    this.onStandingChange();
   }
 
   addressesOf(id: string): Address[] {
@@ -116,8 +123,13 @@ export class People {
   pace(id: string): number {
     const person = this.get(id);
     if (!person) return 0;
-    const { busyUntil, waitMs } = pace(person.busyUntil, Date.now());
-    this.store.run("UPDATE people SET busy_until = ? WHERE id = ?", busyUntil, person.id);
+    const now = Date.now();
+    const { busyUntil, waitMs } = pace(this.#busyUntil.get(person.id) ?? person.busyUntil, now);
+    this.#busyUntil.set(person.id, busyUntil);
+    // What would run out before an idle object is evicted is not worth a write.
+    if (busyUntil > now + 10 * SECOND) {
+      this.store.run("UPDATE people SET busy_until = ? WHERE id = ?", busyUntil, person.id);
+    }
     return waitMs;
   }
 

@@ -66,8 +66,7 @@ export class Roles extends RpcTarget implements Chore {
   set(actor: Actor, id: string, role: Standing): { id: string; role: Standing } {
     const person = this.junior(actor, id);
     requireRank(actor, role);
-    this.parts.store.run("UPDATE people SET standing = ? WHERE id = ?", role, person.id);
-    this.parts.scheduler.wake();
+    this.parts.people.assign(person.id, role);
     return { id: person.id, role };
   }
 
