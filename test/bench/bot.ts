@@ -35,8 +35,8 @@ export async function startBot() {
       }
     },
 
-    /** Stops the installation, lets `write` at the workspace that knows `user`, and starts it. */
-    async writeWorkspace(user: TelegramUser, write: (database: DatabaseSync) => void) {
+    /** Stops the installation, lets `use` at the workspace that knows `user`, and starts it. */
+    async withWorkspaceFile(user: TelegramUser, use: (database: DatabaseSync) => void) {
       await errand.stop();
       const files = globSync(join(errand.home.path("objects"), "**/*Workspace*/*.sqlite"));
       const file = files.find((path) => knows(path, user));
@@ -44,7 +44,7 @@ export async function startBot() {
       {
         using database = new DatabaseSync(file);
         database.exec("BEGIN");
-        write(database);
+        use(database);
         database.exec("COMMIT");
       }
       await errand.start();

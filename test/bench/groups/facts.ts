@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { DatabaseSync } from "node:sqlite";
-import { termsOf } from "../../../features/memory/relevance.ts";
+import { termsOfFact } from "../../../features/memory/relevance.ts";
 import { ask, startBot } from "../bot.ts";
 import { againstFloor, type Row } from "../rows.ts";
 import { medians } from "../timing.ts";
@@ -18,7 +18,7 @@ function addFacts(database: DatabaseSync, beside: string, count: number) {
   for (let index = 0; index < count; index++) {
     const text = `${NAMES[index % NAMES.length]} ${VERBS[index % VERBS.length]} house ${index}`;
     const { lastInsertRowid } = addFact.run(holder!, agent!, text, Date.now());
-    for (const term of [`=${text.toLowerCase()}`, ...termsOf(text)]) {
+    for (const term of [`=${text.toLowerCase()}`, ...termsOfFact(text)]) {
       addTerm.run(holder!, agent!, term, lastInsertRowid);
     }
   }
@@ -29,7 +29,7 @@ export async function* measure(): AsyncGenerator<Row> {
   const [few, many] = [await bot.member(), await bot.member()];
   await ask(few, "/remember Leo likes pears", "Remembered");
   await ask(many, "/remember Leo likes plums", "Remembered");
-  await bot.writeWorkspace(many, (database) => {
+  await bot.withWorkspaceFile(many, (database) => {
     addFacts(database, "Leo likes pears", 9);
     addFacts(database, "Leo likes plums", 9999);
   });

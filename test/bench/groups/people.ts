@@ -6,8 +6,8 @@ import { medians } from "../timing.ts";
 
 /** Gives each person a chat like the first one's, as if they had written once. */
 const ADD_CHATS = `
-  INSERT INTO chats (id, connection, kind, address, person)
-  SELECT lower(hex(randomblob(8))), first.connection, first.kind, addresses.address, addresses.person
+  INSERT INTO chats (id, connection, kind, address, person, active_at)
+  SELECT lower(hex(randomblob(8))), connection, kind, addresses.address, addresses.person, active_at
   FROM addresses, (SELECT * FROM chats WHERE kind = 'person' LIMIT 1) AS first
   WHERE channel = 'telegram' AND addresses.person NOT IN (SELECT person FROM chats WHERE person NOTNULL);
   INSERT OR IGNORE INTO aliases (connection, address, chat) SELECT connection, address, id FROM chats;
@@ -25,7 +25,7 @@ export async function* measure(): AsyncGenerator<Row> {
     await tenant.call("POST", "/api/people/allow", { connection, entries: ids.join(",") });
     const member = account.user({ id: ids[people / 2] });
     await ask(member, "hello");
-    await bot.writeWorkspace(member, (database) => {
+    await bot.withWorkspaceFile(member, (database) => {
       database.exec(ADD_CHATS);
       const { chats } = database.prepare("SELECT count(*) AS chats FROM chats").get()!;
       assert(Number(chats) >= people, `There are only ${Number(chats)} chats`);

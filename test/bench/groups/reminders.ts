@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { now } from "../../stand-ins/telegram/chats.ts";
 import { ask, startBot } from "../bot.ts";
 import { atMost, type Row } from "../rows.ts";
 import { percentile } from "../timing.ts";
@@ -17,7 +18,7 @@ export async function* measure(): AsyncGenerator<Row> {
   // Setting the reminders must be over before the first is due, however slow the machine is.
   const openedAt = Date.now();
   await Promise.all(people.map((person) => ask(person, "/timezone", "UTC")));
-  const leadMs = 2000 + ((Date.now() - openedAt) * REMINDERS) / PEOPLE;
+  const leadMs = 2000 + Math.ceil(((Date.now() - openedAt) * REMINDERS) / PEOPLE);
 
   const start = Date.now() + leadMs;
   const dueOf = (index: number) => start + (index * SPREAD_MS) / REMINDERS;
@@ -33,13 +34,20 @@ export async function* measure(): AsyncGenerator<Row> {
   });
   const commands = Array.from({ length: REMINDERS }, (_, index) => {
     const person = people[index % PEOPLE]!;
-    const message = person.record(person.user, {});
-    // A delay counts from the message's date.
+    // Only in a message that arrives late does a delay count from its date, which makes it exact.
+    const message = person.record(person.user, { date: now() - 120 });
     const seconds = (dueOf(index) - message.date * 1000) / 1000;
     return { ...message, text: `/remind in ${seconds.toFixed(3)} seconds tea${index}` };
   });
   const [, ...each] = await Promise.all([bot.post(commands), ...lateness]);
 
+  await bot.withWorkspaceFile(people[0]!, (database) => {
+    const saved = database.prepare("SELECT last_due FROM jobs ORDER BY last_due").all();
+    assert.deepEqual(
+      saved.map((job) => job.last_due),
+      commands.map((_, index) => dueOf(index)),
+    );
+  });
   const times = each.flat();
   assert.equal(times.length, REMINDERS);
   assert(Math.min(...times) >= 0, `A reminder came ${-Math.min(...times)} ms early`);
