@@ -2,9 +2,11 @@ import * as z from "zod";
 import type { Channel, Inbound } from "../core/channel.ts";
 import { newId } from "../core/ids.ts";
 
+export const MAX_TEXT_LENGTH = 65_536;
+
 export const BuiltInMessage = z.strictObject({
   id: z.string().min(1).max(128).describe("Chosen by the caller. A repeat is ignored."),
-  text: z.string().trim().min(1).max(65_536),
+  text: z.string().trim().min(1).max(MAX_TEXT_LENGTH),
 });
 
 const Authenticated = BuiltInMessage.extend({
@@ -29,7 +31,7 @@ export function builtIn({
 }): Channel {
   return {
     ...channel,
-    traits: { maxLength: 65_536, deduplicates: true, ...traits },
+    traits: { maxLength: MAX_TEXT_LENGTH, deduplicates: true, ...traits },
     newMessageId: newId,
     send: () => Promise.resolve({ status: "sent" }),
 

@@ -60,6 +60,8 @@ export interface CommandEvent extends Spoken, Command {
   /** The addresses of the people who are tagged in it. */
   mentioned?: string[];
   press?: string;
+  /** The message that was edited into this command. */
+  edits?: string;
 }
 
 /** An edit, or without `text` a deletion, of the speaker's earlier message `target`. */
@@ -96,6 +98,8 @@ export interface HumanEvent extends Spoken {
   kind: "human";
   text: string;
   isSent: boolean;
+  /** The phone's app sent it by itself, so it takes nothing over. */
+  isAutomatic?: boolean;
 }
 
 /** The chat was paused or resumed from outside. */
@@ -109,6 +113,8 @@ export interface SteerEvent {
 export interface ReleaseEvent {
   kind: "release";
   key: string;
+  /** When the latest of them was heard. */
+  upTo: number;
   isAllowed: boolean;
 }
 

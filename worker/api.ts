@@ -17,6 +17,7 @@ import { type Described, describeApi } from "./openapi.ts";
 import { requireSameOrigin } from "./same-origin.ts";
 import { signInRoutes } from "./sign-in.ts";
 import { type ApiServices, terminalActions } from "./terminal.ts";
+import { V1_ROUTES } from "./v1.ts";
 
 const ACTIONS: Action<ApiServices & AccountServices>[] = [
   ...accountActions,
@@ -39,6 +40,7 @@ const DESCRIBED: Described[] = [
   },
   ...signInRoutes,
   LIVE,
+  ...V1_ROUTES,
   ...ACTIONS,
 ];
 

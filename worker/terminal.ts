@@ -37,7 +37,7 @@ export const terminalActions = [
     effect: () => "read",
     idempotent: true,
     async run({ after, wait }, { env, workspace, actor }) {
-      const chat = await workspace.access.terminalOf(actor.person.id);
+      const chat = await workspace.homes.on(TERMINAL, actor.person.id);
       const { items, cursor, busy } = await chatAt(env, actor.workspace, chat).feed(
         after,
         wait * SECOND,

@@ -1,170 +1,152 @@
 /** The OpenAI-compatible API, in which each agent is a model. */
 import { type Context, Hono } from "hono";
 import { streamSSE } from "hono/streaming";
-import * as z from "zod";
-import { API } from "../channels/api/index.ts";
-import type { Authenticated } from "../channels/built-in.ts";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { parseInput } from "../core/action/execute.ts";
+import { Nothing } from "../core/action/inputs.ts";
 import { newId } from "../core/ids.ts";
-import type { Actor } from "../core/policy/actor.ts";
+import { type Actor, anyone } from "../core/policy/actor.ts";
+import { type Reason, REASONS } from "../core/policy/admission.ts";
 import { Refusal } from "../core/refusal.ts";
-import { MINUTE, SECOND } from "../core/time/wait.ts";
-import type { Env } from "../durable-objects/env.ts";
-import { workspaceServices } from "../durable-objects/services.ts";
-import { chatAt, workspaceAt } from "../durable-objects/stubs.ts";
+import { SECOND, within } from "../core/time/wait.ts";
+import { workspaceAt } from "../durable-objects/stubs.ts";
 import { ASSISTANT } from "../features/chats/access.ts";
 import { authenticate } from "./authenticate.ts";
 import { type App, parseJson, respondToError } from "./http.ts";
+import type { Described } from "./openapi.ts";
+import { type Answer, converse, POLL_MS } from "./v1-converse.ts";
+import { Completion, messageOf } from "./v1-request.ts";
 
-const MAX_CONTEXT_CHARACTERS = 400_000;
-const LONGEST_WAIT_MS = 9 * MINUTE;
-const POLL_MS = 10 * SECOND;
+export const V1_ROUTES: Described[] = [
+  {
+    name: "v1_models",
+    description: "List the agents, as OpenAI lists models.",
+    input: Nothing,
+    allowed: anyone,
+    route: { method: "GET", path: "/v1/models", scope: "chat" },
+  },
+  {
+    name: "v1_chat_completions",
+    description: "Ask an agent, as OpenAI's Chat Completions does, streamed or not.",
+    input: Completion,
+    allowed: anyone,
+    route: { method: "POST", path: "/v1/chat/completions", scope: "chat" },
+  },
+];
 
-const TextPart = z.object({ type: z.literal("text", "Only text can be sent."), text: z.string() });
+const FAILURE_STATUS: Partial<Record<Reason, ContentfulStatusCode>> = {
+  "no-model": 503,
+  "over-budget": 429,
+};
 
-const Message = z.object({
-  role: z.enum(["system", "developer", "user", "assistant"], "The agent runs its own tools."),
-  content: z
-    .union(
-      [
-        z.string(),
-        z.array(TextPart).transform((parts) => parts.map(({ text }) => text).join("\n")),
-      ],
-      "Only text can be sent.",
-    )
-    .nullish(),
-});
-
-/** Sampling settings are the workspace's business, and are ignored. */
-export const Completion = z.object({
-  model: z.string().max(200).describe("An agent's id or name."),
-  messages: z.array(Message).min(1).max(5000),
-  stream: z.boolean().nullish(),
-  n: z.literal(1).nullish(),
-  tools: z
-    .array(z.unknown())
-    .max(0, "The agent runs its own tools, and takes none from a caller.")
-    .nullish(),
-});
+/** A turn that ended without an answer. */
+class Unanswered extends Error {
+  constructor(
+    readonly reason: Reason,
+    said: string,
+  ) {
+    super(said);
+  }
+}
 
 export const v1 = new Hono<App>()
   .get("/models", async (context) => {
-    const { assistantName } = await workspaceAt(
-      context.env,
-      (await authenticate(context, "chat")).workspace,
-    ).profile.view();
-    return context.json({
-      object: "list",
-      data: [
-        { id: ASSISTANT, name: assistantName, object: "model", created: 0, owned_by: "errand" },
-      ],
-    });
+    const data = await agentsOf(context, await authenticate(context, "chat"));
+    return context.json({ object: "list", data });
   })
   .post("/chat/completions", async (context) => {
-    const { env } = context;
     const actor = await authenticate(context, "chat");
     const request = parseInput(Completion, parseJson(await context.req.text()));
-    const { assistantName } = await workspaceAt(env, actor.workspace).profile.view();
-    if (![ASSISTANT, assistantName.toLowerCase()].includes(request.model.toLowerCase())) {
-      throw new Refusal(
-        "not_found",
-        `There is no agent "${request.model}". GET /v1/models lists them.`,
-      );
+    const { model } = request;
+    const names = (await agentsOf(context, actor)).flatMap(({ id, name }) => [id, name]);
+    if (!names.some((name) => name.toLowerCase() === model.toLowerCase())) {
+      throw new Refusal("not_found", `There is no agent "${model}". GET /v1/models lists them.`);
     }
     const message = { ...messageOf(request), id: newId(), person: actor.person.id };
-    const head = {
-      id: `chatcmpl-${message.id}`,
-      created: Math.floor(Date.now() / SECOND),
-      model: request.model,
-    };
-    if (request.stream)
-      return streamed(context, head, (onWait) => converse(env, actor, message, onWait));
-
-    const content = await converse(env, actor, message, () => authenticate(context, "chat"));
-    const choice = {
-      index: 0,
-      message: { role: "assistant", content, refusal: null },
-      finish_reason: "stop",
-      logprobs: null,
-    };
-    return context.json({ ...head, object: "chat.completion", choices: [choice] });
+    const head = { id: `chatcmpl-${message.id}`, created: Math.floor(Date.now() / SECOND), model };
+    const stillAllowed = (): Promise<Actor> => authenticate(context, "chat");
+    const answering = converse(context.env, actor, message, stillAllowed).then((answer) => {
+      const { failure, text } = answer;
+      if (!failure) return answer;
+      // The owner is told the cause. Anyone else's text is an apology.
+      throw new Unanswered(failure, actor.person.role === "owner" ? text : REASONS[failure]);
+    });
+    if (request.stream) {
+      // A failure that comes before the stream begins can still have its status.
+      await within(POLL_MS, answering);
+      return streamed(context, head, answering, request.stream_options?.include_usage === true);
+    }
+    const answer = await answering;
+    const reply = { role: "assistant", content: answer.text, refusal: null };
+    const choices = [{ index: 0, message: reply, finish_reason: "stop", logprobs: null }];
+    return context.json({ ...head, object: "chat.completion", choices, usage: usageOf(answer) });
+  })
+  .onError(async (error, context) => {
+    const { status, body } = await describeError(error, context);
+    // OpenAI's clients would ask again by themselves, and the turn's tools would run twice.
+    if (error instanceof Unanswered || status >= 500) context.header("x-should-retry", "false");
+    return context.json(body, status);
   });
 
-function messageOf({
-  messages,
-}: z.infer<typeof Completion>): Pick<Authenticated, "text" | "context"> {
-  const all = messages.map(
-    ({ role, content }) =>
-      ({ role: role === "developer" ? "system" : role, text: content ?? "" }) as const,
-  );
-  const last = all.at(-1);
-  if (last?.role !== "user" || !last.text.trim()) {
-    throw new Refusal("invalid", "The last message must be the user's, and must have text.");
-  }
-  if (
-    last.text.length > 65_536 ||
-    all.reduce((sum, { text }) => sum + text.length, 0) > MAX_CONTEXT_CHARACTERS
-  ) {
-    throw new Refusal(
-      "too_large",
-      `The last message may have 65536 characters, and all together ${MAX_CONTEXT_CHARACTERS}.`,
-    );
-  }
-  return { text: last.text, context: all.slice(0, -1).filter(({ text }) => text) };
-}
-
-/** Resolves with all that the chat says in answer. `onWait` runs after each wait, and may throw. */
-async function converse(
-  env: Env,
-  actor: Actor,
-  message: Authenticated,
-  onWait: () => Promise<unknown>,
-): Promise<string> {
-  const services = workspaceServices(env, actor.workspace);
-  const { chat, address } = await services.workspace.chats.leaseApiChat(actor.person.id);
-  try {
-    let { cursor } = await chatAt(env, actor.workspace, chat).feed(undefined, 0);
-    await services.writeIn(API, { ...message, address });
-    const said: string[] = [];
-    for (const deadline = Date.now() + LONGEST_WAIT_MS; Date.now() < deadline;) {
-      const feed = await chatAt(env, actor.workspace, chat).feed(cursor, POLL_MS);
-      await onWait();
-      said.push(...feed.items.map(({ text }) => text));
-      // An approved action's outcome follows its command by a moment, so silence is waited out once.
-      if (!feed.busy && (said.length > 0 || feed.hasWaited)) return said.join("\n\n");
-      cursor = feed.cursor;
-    }
-    throw new Refusal("unavailable", "The agent took too long to answer.");
-  } finally {
-    await workspaceAt(env, actor.workspace).chats.releaseApiChat(address);
-  }
+async function agentsOf(
+  { env }: Context<App>,
+  { workspace }: Actor,
+): Promise<({ id: string; name: string } & Record<string, unknown>)[]> {
+  const { assistantName: name } = await workspaceAt(env, workspace).profile.view();
+  return [{ id: ASSISTANT, name, object: "model", created: 0, owned_by: "errand" }];
 }
 
 /** Only the final answer is streamed, since what a model writes before a tool call is never sent. */
 function streamed(
   context: Context<App>,
   head: object,
-  answer: (onWait: () => Promise<unknown>) => Promise<string>,
+  answering: Promise<Answer>,
+  includesUsage: boolean,
 ): Response {
   return streamSSE(context, async (stream) => {
-    const send = (payload: object): Promise<void> =>
-      stream.writeSSE({ data: JSON.stringify(payload) });
-    const chunk = (delta: object, finish: string | null = null): Promise<void> =>
-      send({
-        ...head,
-        object: "chat.completion.chunk",
-        choices: [{ index: 0, delta, finish_reason: finish }],
-      });
-    await chunk({ role: "assistant", content: "" });
+    const send = (data: object): Promise<void> => stream.writeSSE({ data: JSON.stringify(data) });
+    const chunk = (rest: object): Promise<void> =>
+      send({ ...head, object: "chat.completion.chunk", ...rest });
+    const say = (delta: object, finish: string | null = null): Promise<void> =>
+      chunk({ choices: [{ index: 0, delta, finish_reason: finish }] });
+    await say({ role: "assistant", content: "" });
     try {
-      const content = await answer(() =>
-        Promise.all([authenticate(context, "chat"), stream.write(": waiting\n\n")]),
-      );
-      await chunk({ content });
-      await chunk({}, "stop");
+      while (!(await within(POLL_MS, answering))) await stream.write(": waiting\n\n");
+      const answer = await answering;
+      await say({ content: answer.text });
+      await say({}, "stop");
+      if (includesUsage) await chunk({ choices: [], usage: usageOf(answer) });
     } catch (error) {
-      await send(await respondToError(error as Error, context).json<object>());
+      await send((await describeError(error as Error, context)).body);
     }
     await stream.writeSSE({ data: "[DONE]" });
   });
+}
+
+/** Of all the model calls that the turn made. */
+function usageOf({ usage }: Answer): object {
+  const { input = 0, cached = 0, output = 0 } = usage ?? {};
+  return {
+    prompt_tokens: input,
+    completion_tokens: output,
+    total_tokens: input + output,
+    prompt_tokens_details: { cached_tokens: cached },
+  };
+}
+
+async function describeError(
+  error: Error,
+  context: Context<App>,
+): Promise<{ status: ContentfulStatusCode; body: object }> {
+  const response =
+    error instanceof Unanswered
+      ? Response.json(
+          { error: { code: error.reason, message: error.message } },
+          { status: FAILURE_STATUS[error.reason] ?? 502 },
+        )
+      : respondToError(error, context);
+  const status = response.status as ContentfulStatusCode;
+  const type = status >= 500 ? "server_error" : "invalid_request_error";
+  const { error: details } = await response.json<{ error: object }>();
+  return { status, body: { error: { ...details, type, param: null } } };
 }

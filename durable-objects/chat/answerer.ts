@@ -1,3 +1,4 @@
+import { journalOf } from "../../core/turn/entries.ts";
 import type { Chore } from "../../features/chore.ts";
 import { Attempt } from "./attempt.ts";
 import type { Parts } from "./parts.ts";
@@ -15,17 +16,30 @@ export class Answerer implements Chore {
   }
 
   async work(): Promise<void> {
-    const { turns } = this.parts;
+    const { turns, stragglers } = this.parts;
     const resumed = turns.open;
     const turn = resumed ?? turns.begin();
     if (!turn) return;
     const signal = turns.startAttempt();
+    const attempt = new Attempt(this.parts, turn, signal).run(!resumed && !turn.job);
+    // A model call ends when it is aborted. A tool may not, and the next turn must not wait for it.
+    const leftBehind = Promise.withResolvers<undefined>();
+    signal.addEventListener("abort", () => {
+      if (!this.#isInTool(turn.id)) return;
+      stragglers.add(turn.id, attempt);
+      leftBehind.resolve(undefined);
+    });
     try {
-      const window = await new Attempt(this.parts, turn, signal).run(!resumed && !turn.job);
+      const window = await Promise.race([attempt, leftBehind.promise]);
       if (window) this.summariser.consider(window, { agent: turn.agent, person: turn.speaker });
     } catch (error) {
       // Whoever aborted the attempt has already ended the turn or set it up to start again.
       if (!signal.aborted) throw error;
     }
+  }
+
+  #isInTool(turn: number): boolean {
+    const entries = this.parts.transcript.of(turn).map(({ entry }) => entry);
+    return journalOf(entries).some(({ state }) => state === "started");
   }
 }

@@ -60,10 +60,12 @@ export class Attempt {
     const hasDraft = parts.channels.of(route.channel).traits.drafts && !turn.job;
     const draft = hasDraft ? parts.watchers.draftFor(actor.person.id, route) : undefined;
     const stopTyping = turn.job ? undefined : showTyping(parts, route);
-    const end = await this.#runLoop(brief, actor, window, draft?.show).finally(() => {
+    const fallSilent = (): void => {
       stopTyping?.();
       draft?.end();
-    });
+    };
+    signal.addEventListener("abort", fallSilent);
+    const end = await this.#runLoop(brief, actor, window, draft?.show).finally(fallSilent);
     signal.throwIfAborted();
     if (!end) return this.#end();
     if (end.end === "suspended") {

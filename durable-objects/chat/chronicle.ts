@@ -1,5 +1,5 @@
 import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
-import type { ShownMessage } from "../../features/chats/actions.ts";
+import type { ShownMessage } from "../../features/chats/services.ts";
 import type { Store } from "../../features/store.ts";
 
 /** Edits and deletions come within days, so only this many messages are searched for a target. */
@@ -27,21 +27,27 @@ export class Chronicle {
     this.store.run(query, at, Date.now(), from, name, person, ref, outbox, text);
   }
 
-  revise(ref: string, person: string | undefined, text: string): void {
-    this.store.run(
+  /** False if there is no such message. */
+  revise(ref: string, person: string | undefined, text: string): boolean {
+    const revised = this.store.one(
       `UPDATE chronicle SET text = ?1 WHERE seq > (SELECT max(seq) FROM chronicle) - ?2
-       AND ref = ?3 AND (?4 IS NULL OR person = ?4)`,
+       AND ref = ?3 AND (?4 IS NULL OR person = ?4) RETURNING seq`,
       text,
       RECENT_ROWS,
       ref,
       person,
     );
+    return revised !== undefined;
   }
 
-  page({ cursor, limit }: PageQuery): Page<ShownMessage> {
+  /** `held` are the ids of the messages that wait for their sender to be allowed. */
+  page({ cursor, limit }: PageQuery, held: unknown[]): Page<ShownMessage> {
     const rows = this.store.all<ShownMessage>(
-      `SELECT it.seq, it.at, author AS "from", name, text, state FROM chronicle AS it
-       LEFT JOIN outbox ON outbox.seq = it.outbox WHERE it.seq < ? ORDER BY it.seq DESC LIMIT ?`,
+      `SELECT it.seq, it.at, author AS "from", name, text,
+         iif(author = 'person' AND it.ref IN (SELECT value FROM json_each(?)), 'held', state) AS state
+       FROM chronicle AS it LEFT JOIN outbox ON outbox.seq = it.outbox
+       WHERE it.seq < ? ORDER BY it.seq DESC LIMIT ?`,
+      JSON.stringify(held),
       cursor ?? Number.MAX_SAFE_INTEGER,
       limit + 1,
     );
@@ -57,8 +63,8 @@ export class Chronicle {
     this.store.run("DELETE FROM chronicle WHERE stored < ?", cutoff);
   }
 
-  /** For what a stranger wrote, if they are never admitted. */
+  /** For what passed with a stranger, if they are never admitted. */
   drop(ref: string | undefined): void {
-    this.store.run("DELETE FROM chronicle WHERE ref = ? AND author = 'person'", ref);
+    this.store.run("DELETE FROM chronicle WHERE ref = ?", ref);
   }
 }

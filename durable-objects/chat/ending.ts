@@ -41,7 +41,10 @@ export async function endTurn(
   signal.throwIfAborted();
 
   store.atomically(() => {
-    if (failure) reports.decision(key, failure.reason);
+    if (failure) {
+      reports.decision(key, failure.reason);
+      parts.tab.fail(failure.reason);
+    }
     // The budget tells the owner by itself.
     const cause = failure?.reason === "over-budget" ? undefined : failure;
     if (cause && job) {

@@ -64,6 +64,10 @@ export class Inbox {
     return this.store.one<{ seq: number }>(query, lane)?.seq;
   }
 
+  get latest(): number {
+    return this.store.one<{ seq: number | null }>("SELECT max(seq) AS seq FROM inbox")?.seq ?? 0;
+  }
+
   get size(): number {
     const query = "SELECT count(*) AS size FROM inbox WHERE lane IS NOT NULL";
     return this.store.one<{ size: number }>(query)?.size ?? 0;

@@ -2,7 +2,7 @@ import type { ChatEvent, CommandEvent, MessageEvent, RevisionEvent } from "../..
 import { HOUR, MINUTE, SECOND } from "../../core/time/wait.ts";
 import { assentIn } from "../../core/policy/assent.ts";
 import type { Parts } from "./parts.ts";
-import { release, steer, stepIn } from "./stepping-in.ts";
+import { applyDecision, decide, release, steer, stepIn } from "./stepping-in.ts";
 
 /** Far more than any backlog or burst of forwarded messages. */
 const MAX_WAITING = 1000;
@@ -15,14 +15,13 @@ export function takeIn(parts: Parts, events: ChatEvent[]): void {
   const { inbox, turns } = parts;
   for (const event of events) {
     // Whatever a person wrote as a stranger comes before what they write once admitted.
-    if (isFromPerson(event) && !event.isHeld && event.speaker.role)
-      release(parts, { isAllowed: true });
+    if (isFromPerson(event) && !event.isHeld && event.speaker.role) release(parts, true);
     const seq = inbox.register(event.key);
     if (seq === undefined) continue;
     if (event.kind === "revision") revise(parts, seq, event);
     else if (event.kind === "human") stepIn(parts, seq, event);
     else if (event.kind === "steer") steer(parts, event);
-    else if (event.kind === "release") release(parts, event);
+    else if (event.kind === "release") decide(parts, event);
     else if (isFromPerson(event)) hear(parts, seq, event);
     else inbox.queue(seq, event);
   }
@@ -34,8 +33,14 @@ function hear(parts: Parts, seq: number, event: MessageEvent | CommandEvent): vo
   if (event.isHeld && inbox.size >= MAX_HELD) return;
   const { at, ref, speaker } = event;
   const text = event.kind === "message" ? event.text : `/${event.name} ${event.rest}`.trim();
-  chronicle.add({ from: "person", text, at, ref, name: speaker.name, person: speaker.id });
-  if (event.isHeld) return inbox.queue(seq, event);
+  const edits = event.kind === "command" ? event.edits : undefined;
+  if (!edits || !chronicle.revise(edits, speaker.id, text)) {
+    chronicle.add({ from: "person", text, at, ref, name: speaker.name, person: speaker.id });
+  }
+  if (event.isHeld) {
+    inbox.queue(seq, event);
+    return applyDecision(parts, event.heard);
+  }
   outbox.hurry();
   queueSpoken(parts, seq, asAnswer(parts, event));
 }
@@ -75,7 +80,7 @@ function asAnswer(
 function queueSpoken(parts: Parts, seq: number, event: MessageEvent | CommandEvent): void {
   const { inbox, guard, reports } = parts;
   const { key, speaker } = event;
-  if (event.kind === "message" && !event.wantsAnswer) return inbox.queue(seq, event);
+  if (event.kind === "message" && !event.wantsAnswer) return parts.turns.keep(seq, event);
 
   if (inbox.size >= MAX_WAITING && !(event.kind === "command" && event.name === "stop")) {
     reports.decision(key, "flood", speaker.address);

@@ -22,6 +22,7 @@ export function modelAccess(
       if ("overBudget" in ticket) return ticket;
       return {
         async settle(settlement) {
+          parts.tab.charge(settlement.usage);
           const clearance = await parts.workspace.desk.settle(
             parts.id,
             payer.person,

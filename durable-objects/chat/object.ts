@@ -5,13 +5,15 @@ import type { Env } from "../env.ts";
 import { Answerer } from "./answerer.ts";
 import { Clerk } from "./clerk.ts";
 import type { PageQuery } from "../../core/page.ts";
-import type { Messages } from "../../features/chats/actions.ts";
+import type { Messages } from "../../features/chats/services.ts";
 import type { Archive } from "../../features/search/actions.ts";
 import { Deputy } from "./deputy.ts";
 import { Shredder } from "./shredder.ts";
 import { Summariser } from "./summariser.ts";
 import { takeIn } from "./intake.ts";
 import type { SentMessage } from "./outbox.ts";
+import { hush } from "./stepping-in.ts";
+import type { Receipt } from "./tab.ts";
 import { Parts } from "./parts.ts";
 
 export interface Feed {
@@ -22,6 +24,7 @@ export interface Feed {
   busy: boolean;
   /** Whether the whole wait passed with nothing to show. */
   hasWaited: boolean;
+  receipt?: Receipt;
 }
 
 /** One conversation: inbox, then turn, then outbox. */
@@ -32,12 +35,13 @@ export class ChatObject extends DurableObject<Env> {
   constructor(state: DurableObjectState, env: Env) {
     super(state, env);
     const parts = this.#parts;
-    const { outbox, reports } = parts;
+    const { outbox, reports, stragglers } = parts;
     const summariser = new Summariser(parts);
     parts.scheduler.add({
       clerk: new Clerk(parts),
       deputy: new Deputy(parts),
       answerer: new Answerer(parts, summariser),
+      stragglers,
       outbox,
       reports,
       summariser,
@@ -54,9 +58,22 @@ export class ChatObject extends DurableObject<Env> {
     parts.scheduler.wake();
   }
 
-  messages(page: PageQuery): Messages {
-    this.#parts.watchers.isWatched = true;
-    return { ...this.#parts.chronicle.page(page), busy: this.#isBusy() };
+  /** `isWatched` says that a dashboard is open, which an object that has just woken cannot know. */
+  messages(page: PageQuery, isWatched = false): Messages {
+    const { watchers, chronicle, inbox } = this.#parts;
+    watchers.isWatched ||= isWatched;
+    const held = inbox.waiting("held").map(({ ref }) => ref);
+    return { ...chronicle.page(page, held), busy: this.#isBusy() };
+  }
+
+  /** Readies a chat of the API's for a request, whatever the last left. Gives the `after` to read from. */
+  clearOut(): number {
+    const parts = this.#parts;
+    hush(parts);
+    parts.transcript.startOver(parts.inbox.latest);
+    parts.tab.open();
+    parts.scheduler.wake();
+    return parts.outbox.latest;
   }
 
   get archive(): Archive {
@@ -69,7 +86,7 @@ export class ChatObject extends DurableObject<Env> {
 
   /** Replies for a terminal. Without `after`, those that no terminal has been given yet. */
   async feed(after: number | undefined, waitMs: number): Promise<Feed> {
-    const { outbox, scheduler, store } = this.#parts;
+    const { outbox, scheduler, store, tab } = this.#parts;
     const shown = store.kv.get<number>("shown") ?? 0;
     const from = after ?? shown;
     const deadline = Date.now() + waitMs;
@@ -80,7 +97,7 @@ export class ChatObject extends DurableObject<Env> {
       if (items.length > 0 || (wasBusy && !busy) || Date.now() >= deadline) {
         const cursor = items.at(-1)?.seq ?? from;
         if (items.length > 0 && cursor > shown) store.kv.put("shown", cursor);
-        return { items, cursor, busy, hasWaited: Date.now() >= deadline };
+        return { items, cursor, busy, hasWaited: Date.now() >= deadline, receipt: tab.receipt };
       }
       wasBusy = busy;
       await within(deadline - Date.now(), scheduler.changed);

@@ -144,6 +144,11 @@ export class Outbox implements Chore {
     this.#confirmed = undefined;
   }
 
+  get latest(): number {
+    const query = "SELECT max(seq) AS seq FROM outbox";
+    return this.parts.store.one<{ seq: number | null }>(query)?.seq ?? 0;
+  }
+
   sentAfter(seq: number): SentMessage[] {
     return this.parts.store.all(
       `SELECT seq, message ->> 'text' AS text, at FROM outbox

@@ -23,6 +23,9 @@ import { Inbox, type Waiting } from "./inbox.ts";
 import { Outbox } from "./outbox.ts";
 import { Reports } from "./reports.ts";
 import { Transcript } from "./transcript.ts";
+import { Stragglers } from "./stragglers.ts";
+import { Tab } from "./tab.ts";
+import { TurnControls } from "./turn-controls.ts";
 import { Turns } from "./turns.ts";
 
 /** What an action can use in a chat. */
@@ -45,6 +48,9 @@ export class Parts {
   readonly transcript: Transcript;
   readonly history: History;
   readonly turns: Turns;
+  readonly controls = new TurnControls(this);
+  readonly stragglers = new Stragglers();
+  readonly tab: Tab;
   readonly reports: Reports;
   readonly guard: Guard;
   readonly outbox: Outbox;
@@ -67,9 +73,8 @@ export class Parts {
     const index = new SearchIndex(store);
     this.transcript = new Transcript(store, index);
     this.history = new History(store, this.transcript, index, () => this.turns.open?.id);
-    this.turns = new Turns(store, this.inbox, this.transcript, (job) =>
-      this.reports.job(job, "turn-failed"),
-    );
+    this.turns = new Turns(store, this.inbox, this.transcript);
+    this.tab = new Tab(store);
     this.reports = new Reports(store, (reports) => this.workspace.desk.report(id, reports));
     this.guard = new Guard(store, this.reports, id);
     this.chronicle = new Chronicle(store);
@@ -129,7 +134,7 @@ export class Parts {
   }
 
   #services(seq: number): ChatServices {
-    const { turns, transcript, history, outbox, env } = this;
+    const { turns, controls, transcript, history, outbox, env } = this;
     return {
       ...workspaceServices(env, this.#workspaceId),
       actions: ACTIONS,
@@ -137,11 +142,11 @@ export class Parts {
       archiveOf: (chat) => chatAt(env, this.#workspaceId, chat).archive,
       conversation: {
         reset: () => transcript.startOver(seq),
-        stop: (actor) => turns.stop(actor, seq),
+        stop: (actor) => controls.stop(actor, seq),
         question: () => turns.question(),
-        retry: (actor) => turns.retry(actor),
+        retry: (actor) => controls.retry(actor),
         undo(actor) {
-          const undone = turns.undo(actor);
+          const undone = controls.undo(actor);
           history.noteRevised(undone.turn);
           return undone;
         },

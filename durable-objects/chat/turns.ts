@@ -1,8 +1,5 @@
 import type { Earlier, Quote } from "../../core/channel.ts";
 import type { JobRun, MessageEvent } from "../../core/delivery.ts";
-import { type Actor, admins } from "../../core/policy/actor.ts";
-import { Refusal } from "../../core/refusal.ts";
-import { hasChanged } from "../../core/turn/entries.ts";
 import type { Store } from "../../features/store.ts";
 import type { Inbox, Waiting } from "./inbox.ts";
 import type { Located, Transcript, TurnKey } from "./transcript.ts";
@@ -12,9 +9,6 @@ const MAX_RESTARTS = 3;
 /** A long backlog is one turn, unless it would fill a model's context. */
 const MAX_TURN_CHARACTERS = 100_000;
 const MAX_TURN_MESSAGES = 500;
-
-const CALLED_OFF = "they then sent /stop, so do not act on it";
-const LEFT = "left for a person to answer, so do not act on it";
 
 /** The turn in progress. It is stored, so that it outlives the object. */
 export interface OpenTurn extends TurnKey {
@@ -30,7 +24,7 @@ export interface OpenTurn extends TurnKey {
   attempts: number;
 }
 
-/** Which messages make up which turn, and everything that begins, restarts or ends one. */
+/** Which messages make up which turn, and what begins or restarts one. */
 export class Turns {
   #attempt = new AbortController();
   /** Whether the present attempt has reached the model, so that a restart wastes a call. */
@@ -40,7 +34,6 @@ export class Turns {
     private readonly store: Store,
     private readonly inbox: Inbox,
     private readonly transcript: Transcript,
-    private readonly onJobStopped: (job: JobRun) => void,
   ) {}
 
   get open(): OpenTurn | undefined {
@@ -63,6 +56,10 @@ export class Turns {
     return this.#attempt.signal;
   }
 
+  abort(): void {
+    this.#attempt.abort();
+  }
+
   noteAsking(): void {
     this.#hasAsked = true;
   }
@@ -70,6 +67,14 @@ export class Turns {
   close(): void {
     this.store.kv.delete("turn");
     this.store.kv.delete("context");
+  }
+
+  /** Keeps a message as context. With nothing ahead of it, it need not pass through the inbox. */
+  keep(seq: number, message: MessageEvent): void {
+    const isNext =
+      !this.open && (this.inbox.head("turn") ?? this.inbox.head("quick")) === undefined;
+    if (isNext) this.transcript.addMessage(seq, message);
+    else this.inbox.queue(seq, message);
   }
 
   /** Moves waiting messages to the transcript, up to and including the next turn's. */
@@ -127,16 +132,6 @@ export class Turns {
     });
   }
 
-  /** Stops the actor's turn, and leaves unanswered what they sent before inbox event `seq`. */
-  stop(actor: Actor, seq: number): boolean {
-    return this.#stop((speaker) => isOwnedBy(actor, speaker), seq, CALLED_OFF);
-  }
-
-  /** Leaves unanswered all that people are waiting on. Scheduled tasks were asked for, and go on. */
-  hush(): void {
-    this.#stop(() => true, Infinity, LEFT, this.open?.job !== undefined);
-  }
-
   /** What the open turn's speaker wrote themselves. */
   question(): string {
     const entries = this.transcript.of(this.open?.id ?? 0).filter(({ kind }) => kind === "said");
@@ -148,81 +143,6 @@ export class Turns {
   /** The conversation that came with the open turn's message, if it brought its own. */
   get context(): Earlier[] | undefined {
     return this.store.kv.get("context");
-  }
-
-  #stop(
-    mayStop: (speaker: string) => boolean,
-    seq: number,
-    note: string,
-    sparesOpen = false,
-  ): boolean {
-    const waiting = this.inbox
-      .waiting("turn")
-      .filter((it) => it.seq < seq && it.wantsAnswer && !it.job && mayStop(it.speaker.id));
-    for (const message of waiting)
-      this.inbox.queue(message.seq, { ...message, note, wantsAnswer: false });
-
-    const turn = this.open;
-    if (!turn || sparesOpen || !mayStop(turn.speaker)) return waiting.length > 0;
-    this.#attempt.abort();
-    this.#annotate(turn.id, note);
-    if (turn.job) this.onJobStopped(turn.job);
-    this.close();
-    return true;
-  }
-
-  /** Opens the last turn again without its answer. Its tools' results stay, so none runs twice. */
-  retry(actor: Actor): void {
-    const asked = this.#lastOf(actor, "retry");
-    if (actor.audience === "group" && asked.person !== actor.person.id) {
-      throw new Refusal("forbidden", "The last question was someone else's.");
-    }
-    const answer = this.transcript.of(asked.turn).findLast(({ kind }) => kind === "step");
-    if (answer?.entry.role === "assistant" && answer.entry.calls.length === 0) {
-      this.transcript.remove(answer.seq);
-    }
-    this.#annotate(asked.turn, undefined);
-    this.transcript.reopen(asked);
-    const { turn: id, agent, heard } = asked;
-    this.save({
-      id,
-      agent,
-      heard,
-      at: Date.now(),
-      speaker: actor.person.id,
-      restarts: 0,
-      attempts: 0,
-    });
-  }
-
-  undo(actor: Actor): { turn: number; hasChanged: boolean } {
-    const { turn } = this.#lastOf(actor, "undo");
-    const exchange = this.transcript.of(turn);
-    for (const { seq, kind } of exchange) if (kind !== "aside") this.transcript.remove(seq);
-    return { turn, hasChanged: hasChanged(exchange.map(({ entry }) => entry)) };
-  }
-
-  /** Marks a turn's messages as not to be acted on, or takes that mark away. */
-  #annotate(turn: number, note: string | undefined): void {
-    for (const located of this.transcript.of(turn)) {
-      const { entry, kind } = located;
-      if (kind !== "said" || entry.role !== "user") continue;
-      if (note ?? [CALLED_OFF, LEFT].includes(entry.note ?? ""))
-        this.transcript.replace(located, { ...entry, note });
-    }
-  }
-
-  #lastOf(actor: Actor, verb: string): Located {
-    if (this.hasWork)
-      throw new Refusal("conflict", "I'm still working on a reply. Send /stop first.");
-    const asked = this.transcript.lastAsked();
-    if (!asked || asked.agent !== actor.agent?.id || asked.heard < (actor.since ?? 0)) {
-      throw new Refusal("not_found", `There is nothing to ${verb}.`);
-    }
-    if (!isOwnedBy(actor, asked.person)) {
-      throw new Refusal("forbidden", "The last question was someone else's.");
-    }
-    return asked;
   }
 
   #restarted(turn: OpenTurn): OpenTurn {
@@ -285,8 +205,4 @@ export function quoteOf(
 
 function excerpt(text: string): string {
   return text.slice(0, 300).toWellFormed();
-}
-
-function isOwnedBy(actor: Actor, speaker: string | null): boolean {
-  return actor.audience === "person" || actor.person.id === speaker || admins(actor);
 }

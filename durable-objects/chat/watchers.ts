@@ -2,6 +2,7 @@ import type { Route } from "../../core/channel.ts";
 import { faultOf, log } from "../../core/log.ts";
 import { scrubSecrets } from "../../core/reply/scrub.ts";
 import { throttled } from "../../core/time/throttle.ts";
+import { PROMISE_MARK } from "../../core/turn/promises.ts";
 import type { Store } from "../../features/store.ts";
 import type { WorkspaceStub } from "../stubs.ts";
 
@@ -31,13 +32,15 @@ export class Watchers {
   ): { show: (textSoFar: () => string) => void; end(): void } {
     let read: (() => string) | undefined;
     const send = (text: string): void => {
-      this.workspace().live.draft(this.chat, person, text).catch(noteFailure);
+      if (this.isWatched) this.workspace().live.draft(this.chat, person, text).catch(noteFailure);
     };
-    // The runtime's marks start with "<", so a tag that is still being written is held back.
-    const sendLatest = throttled(
-      SIGNAL_EVERY_MS,
-      () => read && send(scrubSecrets(read(), secrets).replace(/<\w*\/?>?\s*$/, "")),
-    );
+    const sendLatest = throttled(SIGNAL_EVERY_MS, () => {
+      // The runtime's mark is a tag, so one that is still being written is held back too.
+      const text = read?.()
+        .replaceAll(PROMISE_MARK, "")
+        .replace(/<\w*\/?$/, "");
+      if (text !== undefined) send(scrubSecrets(text, secrets));
+    });
     return {
       show(textSoFar) {
         read = textSoFar;

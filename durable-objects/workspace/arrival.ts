@@ -1,18 +1,15 @@
-import type { Inbound, Party } from "../../core/channel.ts";
+import type { Inbound } from "../../core/channel.ts";
 import type { ChatEvent, Speaker } from "../../core/delivery.ts";
 import { hasRole, type Role } from "../../core/policy/actor.ts";
-import { tidyName } from "../../core/policy/addressing.ts";
-import { accessOf, admit, type Reason } from "../../core/policy/admission.ts";
-import { isAutomatic } from "../../core/policy/takeover.ts";
+import { accessOf, admit, chatRefusal, type Reason } from "../../core/policy/admission.ts";
+import { isAutomatic, TAKEOVER_MS } from "../../core/policy/takeover.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { literal } from "../../core/reply/literal.ts";
 import { HOUR } from "../../core/time/wait.ts";
-import { STEERING } from "../../features/chats/actions.ts";
-import { TAKEOVER_MS } from "../../features/chats/chats.ts";
-import type { ChatRecord } from "../../features/chats/directory.ts";
 import type { Connection } from "../../features/connections/connections.ts";
 import { OWNER, type PersonRecord } from "../../features/people/people.ts";
 import type { Parts } from "./parts.ts";
+import { Place } from "./place.ts";
 import { Reading } from "./reading.ts";
 
 interface Bound {
@@ -20,12 +17,13 @@ interface Bound {
   event: ChatEvent;
 }
 
-/** One event at the workspace's door: which chat and person it is from, and what becomes of it. */
+/** The reasons with which an event reached its chat, which then recognises its repeats. */
+const PASSED_ON: Reason[] = ["admitted", "not-addressed", "paused", "taken-over", "listening"];
+
+/** One event at the workspace's door: who it is from, and what becomes of it. */
 export class Arrival {
-  readonly #kind: ChatRecord["kind"];
-  readonly #addresses: string[];
-  readonly #known: ChatRecord | undefined;
-  readonly #parent: ChatRecord | undefined;
+  readonly #place: Place;
+  readonly #agent: { id: string; name: string };
   /** Written on the linked phone itself. */
   readonly #isFromPhone: boolean;
 
@@ -34,170 +32,131 @@ export class Arrival {
     private readonly connection: Connection,
     private readonly inbound: Inbound,
   ) {
-    const { id, self = [] } = connection;
-    const { chat, sender, at } = inbound;
-    const isLinked = (addresses: string[]): boolean => addresses.some((it) => self.includes(it));
-    this.#kind = chat.audience === "group" ? "group" : isLinked(chat.addresses) ? "self" : "person";
-    this.#addresses = [...new Set([...chat.addresses, ...(this.#kind === "self" ? self : [])])];
-    this.#known = parts.directory.find(id, this.#addresses, at);
-    this.#parent = chat.parent ? parts.directory.find(id, [chat.parent]) : undefined;
-    this.#isFromPhone = isLinked(sender.addresses);
+    this.#place = new Place(parts, connection, inbound);
+    this.#agent = parts.access.agentOf(this.#place.known ?? this.#place.parent);
+    this.#isFromPhone = inbound.sender.addresses.some((it) => connection.self?.includes(it));
   }
 
   admit(): Bound | undefined {
     const { parts, connection, inbound } = this;
-    const { body } = inbound;
-    if (body.kind === "moved") return undefined;
-    if (body.kind === "joined") return this.#noteJoins(body.members);
-    if (this.#kind === "group" && !connection.self) throw notYet("The connection's own address");
+    const { kind, known } = this.#place;
+    if (inbound.body.kind === "moved") return undefined;
+    if (inbound.body.kind === "joined") return this.#place.noteJoins(inbound.body.members);
+    if (kind === "group" && !connection.self) throw notYet("The connection's own address");
     // A chat with oneself is recognised by both its ends.
-    if (this.#kind === "self" && !this.#isFromPhone) return this.#drop("not-allowed");
+    if (kind === "self" && !this.#isFromPhone) return this.#drop("not-allowed");
+    if (this.#isFromOtherConnection()) return this.#drop("own-message");
 
-    const agent = parts.access.agentOf(this.#known ?? this.#parent);
-    if (this.#isFromOtherConnection(agent.name)) return this.#drop("own-message");
-    const reading = new Reading(parts, connection, inbound, agent.name);
-    const isOwnersAccount = parts.access.isOwnersAccount(connection);
+    const reading = new Reading(parts, connection, inbound, this.#agent);
     const party = this.#isFromPhone ? { ...inbound.sender, person: OWNER } : inbound.sender;
     const sender = parts.people.recognise(connection.channel, party);
-
-    const mayCommand = !this.#isFromPhone || isOwnersAccount;
     const isAdmin = sender?.standing === "owner" || sender?.standing === "admin";
-    const isTheirs = this.#kind === "self" || (this.#kind === "person" && !this.#isFromPhone);
-    if (sender && isAdmin && !isTheirs && STEERING.has(reading.command?.name ?? "")) {
-      return this.#carryHome(reading, sender);
-    }
+    const isTheirs = kind === "self" || (kind === "person" && !this.#isFromPhone);
+    if (isAdmin && !isTheirs && reading.isSteering) return this.#carryHome(reading, sender);
+
     // On their own number the owner is one of a group's members. Anywhere else they are stepping in.
-    const stepsIn = this.#isFromPhone && (this.#kind === "person" || !mayCommand);
-    if (stepsIn && this.#known?.mode !== "listen") return this.#takeOver(reading, agent.id);
-    return this.#hear(
-      reading,
-      sender,
-      agent.id,
-      isAdmin && isTheirs && reading.command !== undefined,
-    );
+    const stepsIn =
+      this.#isFromPhone && (kind === "person" || !parts.access.isOwnersAccount(connection));
+    if (sender && stepsIn && known?.mode !== "listen") return this.#takeOver(reading, sender);
+    return this.#hear(reading, sender, isAdmin && isTheirs && reading.command !== undefined);
   }
 
+  /** An admin's command in their own chat is obeyed in a pause too, or nothing could end it. */
   #hear(
     reading: Reading,
     sender: PersonRecord | undefined,
-    agent: string,
     isOwnCommand: boolean,
   ): Bound | undefined {
-    const { parts, connection, inbound } = this;
-    const place = this.#known ?? {
-      kind: this.#kind,
-      address: this.#address,
-      parent: this.#parent?.id ?? null,
-    };
-    const usual = parts.access.situation(connection, { ...place, address: this.#address });
-    const situation = {
-      ...usual,
-      standing: sender?.standing ?? "stranger",
-      ...(isOwnCommand && { pause: undefined }),
-    };
-    const verdict = admit(situation, reading.isAddressed);
-    if (verdict.reason === "not-allowed" && !parts.allowlist.isSettled(connection.id)) {
+    const { people, allowlist, doorman, directory } = this.parts;
+    const { body } = this.inbound;
+    const place = this.#place;
+    const situation = { ...place.situation(), standing: sender?.standing ?? "stranger" };
+    if (isOwnCommand) situation.pause = undefined;
+    const { action, reason } = admit(situation, reading.isAddressed);
+    if (reason === "not-allowed" && !allowlist.isSettled(this.connection.id)) {
       throw notYet("The allowlist");
     }
 
-    const isMissing = inbound.body.kind === "missing" && verdict.action === "answer";
-    const isHeld =
-      verdict.action === "hold" &&
-      inbound.body.kind !== "missing" &&
-      parts.doorman.hasRoom(this.#known);
-    const isWanted = verdict.action === "answer" || verdict.action === "keep" || isHeld;
-    if (!this.#record(isMissing ? "missing" : verdict.reason) || !isWanted) return undefined;
+    const isMissing = body.kind === "missing" && action === "answer";
+    const isHeld = action === "hold" && body.kind !== "missing" && doorman.hasRoom(place.known);
+    // A refusal stands when the event comes again, whatever was allowed since.
+    const earlier = this.#record(isMissing ? "missing" : reason) ?? reason;
+    const wasHeld = earlier === "not-allowed" && situation.holdsStrangers;
+    if (earlier !== reason && !wasHeld && !PASSED_ON.includes(earlier)) return undefined;
+    if (action !== "answer" && action !== "keep" && !isHeld) return undefined;
 
-    const person = sender ?? parts.people.add(connection.channel, inbound.sender);
+    const person = sender ?? people.add(this.connection.channel, this.inbound.sender);
+    const chat = place.enter(this.#isFromPhone && place.kind === "person" ? undefined : person);
     const rights = accessOf(situation);
     const role = "role" in rights && !situation.isListened ? rights.role : undefined;
-    const heard = this.#heard();
-    const chat = this.#chat(
-      this.#isFromPhone && this.#kind === "person" ? undefined : person,
-      role,
-      heard,
-    );
-    if (isMissing) this.#alertMissing(chat);
-    if (isHeld && "text" in inbound.body)
-      parts.doorman.hold(chat, this.#entryFor(inbound.sender), inbound.body.text);
+    if (chat.person && chat.reader !== chat.person && role && hasRole(role, "member")) {
+      directory.update(chat.id, { reader: chat.person });
+    }
+    const heard = place.heard();
+    if (isMissing) this.#alertMissing(chat.id);
+    if (isHeld && "text" in body) doorman.hold(chat, heard, body.text);
 
     // A held message is read only once its sender is admitted, so it is not outside content.
     const speaker = this.#speaker(person, isHeld ? "guest" : role);
-    const event = reading.toEvent(speaker, agent, heard, verdict.action !== "keep");
+    const event = reading.toEvent(speaker, heard, isHeld ? !situation.pause : action === "answer");
     return event && { chat: chat.id, event: isHeld ? { ...event, isHeld } : event };
   }
 
   /** The owner has written in the assistant's place, from the phone. */
-  #takeOver(reading: Reading, agent: string): Bound | undefined {
-    const { directory, access, people } = this.parts;
+  #takeOver(reading: Reading, owner: PersonRecord): Bound | undefined {
+    const { directory, decisions } = this.parts;
     const { inbound } = this;
-    const [chat, owner] = [this.#known, people.get(OWNER)];
-    if (!chat || chat.kind === "self" || !owner || !access.clear(chat.id).route)
-      return this.#drop("own-message");
-    const event = reading.toEvent(this.#speaker(owner, "owner"), agent, this.#heard(), false);
-    if (event?.kind !== "message") return event && { chat: chat.id, event };
-    if (isAutomatic(inbound, chat.active_at)) return this.#drop("automatic");
+    const place = this.#place;
+    if (!this.#isServed()) return this.#drop("own-message");
+    const event = reading.toEvent(this.#speaker(owner, "owner"), place.heard(), false);
+    if (event?.kind !== "message") return event && place.known && { chat: place.known.id, event };
 
-    if (!this.#record("took-over")) return undefined;
-    directory.update(chat.id, {
-      quiet_until: Math.max(chat.quiet_until, inbound.at + TAKEOVER_MS),
-    });
-    return { chat: chat.id, event: { ...event, kind: "human", isSent: true } };
+    // Once they are in the conversation, the owner's messages cross the other side's all the time.
+    const mayBeGreeted = place.kind === "person" && (place.known?.quiet_until ?? 0) <= inbound.at;
+    const askedAt = mayBeGreeted
+      ? decisions.askedAt(this.connection.id, place.addresses, inbound.at)
+      : undefined;
+    const reason = isAutomatic(inbound, askedAt) ? "automatic" : "took-over";
+    const earlier = this.#record(reason);
+    if (earlier === "own-message") return undefined;
+
+    const chat = place.enter();
+    if (!earlier && reason === "took-over") {
+      const until = Math.max(chat.quiet_until, inbound.at + TAKEOVER_MS);
+      directory.update(chat.id, { quiet_until: until });
+    }
+    const human = {
+      kind: "human",
+      isSent: true,
+      isAutomatic: (earlier ?? reason) === "automatic",
+    } as const;
+    return { chat: chat.id, event: { ...event, ...human } };
+  }
+
+  /** Whether the other side would be answered, even if they have not written yet, or may yet be. */
+  #isServed(): boolean {
+    const place = this.#place;
+    const situation = place.situation();
+    if (place.kind !== "person") return place.kind === "group" && !chatRefusal(situation);
+    const other = this.parts.people.peek(this.connection.channel, place.addresses);
+    const rights = accessOf({ ...situation, standing: other?.standing ?? "stranger" });
+    return "role" in rights || Boolean(place.known?.held_at);
   }
 
   /** Has the command run in the speaker's own chat, so that nobody else sees its answer. */
-  #carryHome(reading: Reading, sender: PersonRecord): Bound | undefined {
-    const { access } = this.parts;
-    const { command } = reading;
-    if (!command || !this.#record("admitted")) return undefined;
-    const meant = this.#chat(
-      undefined,
-      undefined,
-      this.#known?.active_at ?? this.parts.directory.nextHeard(),
-    );
-    const home = access.homeOf(sender.id);
-    const heading = access.onBehalfOf(
-      sender.id,
-      home,
-      `${meant.id}/${this.inbound.key}`,
-      this.inbound.at,
-    );
-    const rest = command.rest || `#${meant.id}`;
-    return (
-      heading && { chat: home, event: { ...heading, kind: "command", name: command.name, rest } }
-    );
-  }
-
-  /** Finds or makes the chat, and brings it up to date. `person` is its other party, if they wrote. */
-  #chat(person: PersonRecord | undefined, role: Role | undefined, heard: number): ChatRecord {
-    const { directory, people } = this.parts;
-    const { id: connection, channel } = this.connection;
-    const party = { addresses: this.#addresses };
-    const other =
-      this.#kind === "group"
-        ? null
-        : (person ?? people.recognise(channel, party) ?? people.add(channel, party)).id;
-    const { title } = this.inbound.chat;
-    const details = {
-      address: this.#address,
-      title: title === undefined ? null : tidyName(title),
-      person: other,
-    };
-    const chat =
-      this.#known ??
-      directory.add(this.#addresses, {
-        ...details,
-        connection,
-        kind: this.#kind,
-        parent: this.#parent?.id,
-      });
-    directory.refresh(chat, details);
-    const isMembers = other !== null && role !== undefined && hasRole(role, "member");
-    directory.update(chat.id, {
-      active_at: Math.max(heard, chat.active_at),
-      reader: isMembers && chat.reader !== other ? other : undefined,
-    });
-    return chat;
+  #carryHome({ command }: Reading, sender: PersonRecord): Bound | undefined {
+    const { access, homes } = this.parts;
+    const { key, at } = this.inbound;
+    if (!command || (this.#record("admitted") ?? "admitted") !== "admitted") return undefined;
+    const here = this.#place.enter();
+    const home = homes.of(sender.id, this.connection.id);
+    const heading = access.onBehalfOf(sender.id, home, `${here.id}/${key}`, at);
+    if (!heading) return undefined;
+    const { name } = command;
+    const form = name === "allow" || name === "block" ? "chat " : "";
+    const rest = command.rest || `${form}#${here.parent ?? here.id}`;
+    const speaker: Speaker = { ...heading.speaker, role: sender.id === OWNER ? "owner" : "admin" };
+    return { chat: home, event: { ...heading, speaker, kind: "command", name, rest } };
   }
 
   #speaker(person: PersonRecord, role: Role | undefined): Speaker {
@@ -205,50 +164,23 @@ export class Arrival {
     return { id, name, timezone, role, address: this.inbound.sender.addresses[0] ?? "" };
   }
 
-  /** In a backlog, news of a join can overtake messages that were sent before it. */
-  #heard(): number {
-    const group = this.#kind === "group" ? (this.#known ?? this.#parent) : undefined;
-    const joinedLater = group && this.parts.directory.firstJoinAfter(group, this.inbound.at);
-    return joinedLater === undefined ? this.parts.directory.nextHeard() : joinedLater - 1;
-  }
-
-  /** A chat that is not known has no transcript to keep from anyone. */
-  #noteJoins(members: Party[]): undefined {
-    const { people, directory } = this.parts;
-    const { channel } = this.connection;
-    for (const party of this.#known ? members : []) {
-      const member = people.recognise(channel, party) ?? people.add(channel, party);
-      directory.noteJoin(this.#known?.id ?? "", member.id, directory.nextHeard(), this.inbound);
-    }
-  }
-
-  /** False if the event was refused when it first came: that stands, whatever was allowed since. */
-  #record(reason: Reason): boolean {
-    const { key, sender } = this.inbound;
-    const decision = {
-      at: Date.now(),
-      connection: this.connection.id,
-      chat: this.#address,
-      sender: sender.addresses[0],
-      reason,
-    };
-    const first = this.parts.decisions.record(key, decision);
-    return first === reason || PASSED_ON.has(first);
+  /** Gives the reason that was logged when the event first came, if this is a repeat. */
+  #record(reason: Reason): Reason | undefined {
+    const { key, sender, at } = this.inbound;
+    const where = { connection: this.connection.id, chat: this.#place.address };
+    const decision = { ...where, at: Date.now(), sender: sender.addresses[0], reason };
+    return this.parts.decisions.record(key, decision, this.#isFromPhone ? undefined : at);
   }
 
   #drop(reason: Reason): undefined {
     this.#record(reason);
   }
 
-  get #address(): string {
-    return this.#addresses[0] ?? "";
-  }
-
   /** Two of a workspace's numbers can share a chat, and one must not answer or obey the other. */
-  #isFromOtherConnection(name: string): boolean {
+  #isFromOtherConnection(): boolean {
     const { connections, access } = this.parts;
     const { sender, body } = this.inbound;
-    const isSigned = "text" in body && body.text.startsWith(`${name}:`);
+    const isSigned = "text" in body && body.text.startsWith(`${this.#agent.name}:`);
     return connections.all().some((other) => {
       const isSender =
         other.id !== this.connection.id && other.self?.some((it) => sender.addresses.includes(it));
@@ -256,29 +188,13 @@ export class Arrival {
     });
   }
 
-  /** What the owner can type to name someone. */
-  #entryFor({ addresses }: Party): string {
-    const { linking } = this.parts.channels.of(this.connection.channel);
-    const number = addresses.map((it) => linking?.display(it)).find((it) => it?.startsWith("+"));
-    return number?.replaceAll(" ", "") ?? addresses[0] ?? "";
-  }
-
-  #alertMissing(chat: ChatRecord): void {
+  #alertMissing(chat: string): void {
     const text =
-      `A message from ${literal(this.parts.access.nameOf(chat.id))} never reached me, so it is ` +
+      `A message from ${literal(this.parts.names.nameOf(chat))} never reached me, so it is ` +
       "unanswered. You can read it on the linked phone.";
-    this.parts.alerts.raise({ topic: `missing/${chat.id}`, text, oncePerMs: HOUR });
+    this.parts.alerts.raise({ topic: `missing/${chat}`, text, oncePerMs: HOUR });
   }
 }
-
-/** The reasons with which an event reached its chat, which then recognises its repeats. */
-const PASSED_ON = new Set<Reason>([
-  "admitted",
-  "not-addressed",
-  "paused",
-  "taken-over",
-  "listening",
-]);
 
 /** The sender tries again, so a verdict is never given on half the facts. */
 function notYet(what: string): Refusal {

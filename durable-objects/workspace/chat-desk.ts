@@ -50,7 +50,7 @@ export class ChatDesk extends RpcTarget {
   }
 
   report(chatId: string, reports: Report[]): void {
-    const { directory, decisions, alerts, access, audit, timekeeper } = this.parts;
+    const { directory, decisions, alerts, names, audit, timekeeper } = this.parts;
     const chat = directory.get(chatId);
     if (!chat) return;
     for (const report of reports) {
@@ -58,7 +58,7 @@ export class ChatDesk extends RpcTarget {
         case "alert":
           alerts.raise({
             ...report,
-            text: report.text.replace("{chat}", () => literal(access.nameOf(chatId))),
+            text: report.text.replace("{chat}", () => literal(names.nameOf(chatId))),
           });
           break;
         case "audit":

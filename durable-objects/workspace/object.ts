@@ -80,6 +80,26 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.chats;
   }
 
+  get finder(): Parts["finder"] {
+    return this.#parts.finder;
+  }
+
+  get homes(): Parts["homes"] {
+    return this.#parts.homes;
+  }
+
+  get leases(): Parts["leases"] {
+    return this.#parts.leases;
+  }
+
+  get readers(): Parts["readers"] {
+    return this.#parts.readers;
+  }
+
+  get steering(): Parts["steering"] {
+    return this.#parts.steering;
+  }
+
   get days(): Parts["days"] {
     return this.#parts.days;
   }

@@ -13,6 +13,12 @@ import { Lists } from "../../features/lists/lists.ts";
 import { Memory } from "../../features/memory/memory.ts";
 import { Days } from "../../features/budget/days.ts";
 import { Chats } from "../../features/chats/chats.ts";
+import { Finder } from "../../features/chats/finder.ts";
+import { Homes } from "../../features/chats/homes.ts";
+import { Leases } from "../../features/chats/leases.ts";
+import { Names } from "../../features/chats/names.ts";
+import { Readers } from "../../features/chats/readers.ts";
+import { Steering } from "../../features/chats/steering.ts";
 import { Live } from "../../features/live/live.ts";
 import { Doorman } from "../../features/strangers/doorman.ts";
 import { Budget } from "../../features/budget/budget.ts";
@@ -63,6 +69,12 @@ export class Parts {
   readonly timekeeper: Timekeeper;
   readonly audit: Audit;
   readonly chats: Chats;
+  readonly finder = new Finder(this);
+  readonly homes = new Homes(this);
+  readonly leases = new Leases(this);
+  readonly names = new Names(this);
+  readonly readers = new Readers(this);
+  readonly steering = new Steering(this);
   readonly days: Days;
   readonly doorman: Doorman;
   readonly live: Live;
@@ -91,7 +103,7 @@ export class Parts {
     });
     this.directory = new Directory(store);
     this.decisions = new Decisions(store, (connection, address) =>
-      this.access.titleAt(connection, address),
+      this.names.titleAt(connection, address),
     );
     this.links = new Links(store, this.settings, this.channels, config, this.directory);
     this.alerts = new Alerts(this);
@@ -115,7 +127,9 @@ export class Parts {
     this.days = new Days(this);
     this.chats = new Chats(this);
     this.doorman = new Doorman(this);
-    this.live = new Live(state, store, (person, chat) => this.chats.mayRead(person, chat));
+    this.live = new Live(state, store, (person, chat) =>
+      this.readers.mayRead(person, this.directory.get(chat)),
+    );
     const { doorman, settings, links, allowlist, alerts, timekeeper, approvals, audit } = this;
     const retention = new Retention(this);
     this.scheduler.add({
@@ -137,7 +151,7 @@ export class Parts {
     return {
       events,
       keepDays: this.settings.current.workspace.keepDays,
-      isWatched: this.live.isWatched,
+      isWatched: this.live.isWatched(),
     };
   }
 

@@ -22,10 +22,10 @@ export class Reading {
     private readonly parts: Parts,
     private readonly connection: Connection,
     private readonly inbound: Inbound,
-    private readonly agentName: string,
+    private readonly agent: { id: string; name: string },
   ) {
     const { body, chat, mentions = [], forwarded, commandFor } = inbound;
-    const name = Name.of(agentName);
+    const name = Name.of(agent.name);
     this.#text = this.#withNames("text" in body ? body.text : "");
 
     // Forwarded words are not the sender's, so they command nothing.
@@ -42,9 +42,16 @@ export class Reading {
       name.isIn(this.#text);
   }
 
+  /** A command about the chat itself. Typed where others read, it is answered in private. */
+  get isSteering(): boolean {
+    const { name = "", rest } = this.command ?? {};
+    return (
+      ["listen", "pause", "resume"].includes(name) || (["allow", "block"].includes(name) && !rest)
+    );
+  }
+
   toEvent(
     speaker: Speaker,
-    agent: string,
     heard: number,
     wantsAnswer: boolean,
   ): MessageEvent | CommandEvent | RevisionEvent | undefined {
@@ -57,7 +64,7 @@ export class Reading {
       at,
       heard,
       speaker,
-      agent,
+      agent: this.agent.id,
       channel,
       isInGroup: chat.audience === "group",
     };
@@ -67,11 +74,12 @@ export class Reading {
       const command = { ...spoken, ...this.command, kind: "command" as const, mentioned, press };
       if (press) return command;
       // A command that is put right by an edit runs. One that is "edited" to the same does not.
-      const message = body.kind === "edit" ? body.target : ref;
+      const edits = body.kind === "edit" ? body.target : undefined;
       const words = JSON.stringify([spoken.isInGroup && speaker.id, this.command]);
       return {
         ...command,
-        key: `command/${message}/${bytesToHex(sha256(utf8ToBytes(words))).slice(0, 16)}`,
+        edits,
+        key: `command/${edits ?? ref}/${bytesToHex(sha256(utf8ToBytes(words))).slice(0, 16)}`,
       };
     }
     switch (body.kind) {
@@ -106,7 +114,7 @@ export class Reading {
         (result, it) =>
           result.replaceAll(
             it.token,
-            () => `@${this.#isSelf(it) ? this.agentName : this.#nameOf(it)}`,
+            () => `@${this.#isSelf(it) ? this.agent.name : this.#nameOf(it)}`,
           ),
         text,
       );

@@ -16,8 +16,8 @@ interface Parts extends Courier {
   store: Store;
   scheduler: Chores;
   allowlist: Chore;
+  homes: { of(person: string): string };
   access: {
-    homeOf(person: string): string;
     wakingTime(chat: string | undefined, at: number): number;
   };
 }
@@ -47,12 +47,12 @@ export class Alerts implements Chore {
   }
 
   async work(): Promise<void> {
-    const { store, access } = this.parts;
+    const { store, homes } = this.parts;
     const alert = this.#next();
     if (!alert) return;
     // The owner's number may be about to prove registered under another form.
     if (!alert.chat) await this.parts.scheduler.finish(this.parts.allowlist);
-    const chat = alert.chat ?? access.homeOf(OWNER);
+    const chat = alert.chat ?? homes.of(OWNER);
     store.run("UPDATE alerts SET chat = ? WHERE topic = ?", chat, alert.topic);
     await this.parts.deliver(chat, [
       { kind: "notice", key: `alert/${alert.id}`, text: alert.text },

@@ -1,10 +1,8 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { Channels } from "../../channels/index.ts";
-import { TERMINAL } from "../../channels/terminal/index.ts";
-import { WEB } from "../../channels/web/index.ts";
 import type { Route } from "../../core/channel.ts";
 import type { Clearance, Spoken } from "../../core/delivery.ts";
-import type { Actor, Person, Role } from "../../core/policy/actor.ts";
+import type { Person, Role } from "../../core/policy/actor.ts";
 import { accessOf, chatRefusal, type Situation } from "../../core/policy/admission.ts";
 import { quietUntil } from "../../core/time/quiet.ts";
 import type { Connection, Connections } from "../connections/connections.ts";
@@ -84,7 +82,7 @@ export class Access extends RpcTarget {
   /** Whether the assistant speaks from the owner's own account, rather than from one of its own. */
   isOwnersAccount({ mode, channel, self = [], wasSelfChat }: Connection): boolean {
     if (mode === "self-chat") return true;
-    const owners = this.#ownersAddresses(channel);
+    const owners = this.addressesOn(channel, OWNER);
     return owners.length > 0 ? owners.some((address) => self.includes(address)) : wasSelfChat;
   }
 
@@ -127,95 +125,8 @@ export class Access extends RpcTarget {
     return (quietHours && quietUntil(at, zone, quietHours)) ?? at;
   }
 
-  /** What else the actor may search from a private chat: their others, and for the owner those listened to. */
-  otherChatsOf({ person, audience, chat }: Actor): string[] {
-    const own = audience === "person" ? this.parts.directory.of(person.id) : [];
-    const listened =
-      audience === "person" && person.id === OWNER ? this.parts.directory.listened() : [];
-    return [...own, ...listened].map(({ id }) => id).filter((id) => id !== chat);
-  }
-
-  terminalOf(person: string): string {
-    return this.parts.directory.ensure([person], { connection: TERMINAL, kind: "person", person })
-      .id;
-  }
-
-  /** Where someone will see a message: a chat of theirs that works now, or else the dashboard or terminal. */
-  homeOf(person: string): string {
-    const { directory, connections } = this.parts;
-    const isOpen = ({ id }: ChatRecord): boolean => this.clear(id).route !== undefined;
-    for (const reach of ["good", "doubtful"]) {
-      const online = connections.all().filter((connection) => connection.reach === reach);
-      const used = directory
-        .of(person)
-        .find((chat) => online.some(({ id }) => id === chat.connection) && isOpen(chat));
-      const unused =
-        person === OWNER && !used ? online.flatMap((it) => this.#chatWithOwner(it)) : [];
-      const chat = used ?? unused.find(isOpen);
-      if (chat) return chat.id;
-    }
-    const onScreen = directory
-      .of(person)
-      .filter(({ connection }) => connection === WEB || connection === TERMINAL);
-    return (
-      onScreen.toSorted((one, other) => other.active_at - one.active_at)[0]?.id ??
-      this.terminalOf(person)
-    );
-  }
-
-  /** For its own people: "on Telegram", or "in the group Family". */
-  placeOf(chatId: string): string {
-    const chat = this.parts.directory.get(chatId);
-    if (!chat) return "in another chat";
-    const { linking, title } = this.parts.channels.of(chat.connection);
-    if (!linking) return `in ${title}`;
-    if (chat.kind === "group") return `in the group ${chat.title ?? ""}`.trim();
-    return `on ${title}`;
-  }
-
-  titleAt(connection: string, address: string): string | undefined {
-    const chat = this.parts.directory.find(connection, [address]);
-    return chat ? this.titleOf(chat) : this.parts.channels.of(connection).linking?.display(address);
-  }
-
-  /** What a list calls it. */
-  titleOf({ kind, title, person, address, connection }: ChatRecord): string {
-    if (kind === "self") return "Your own chat";
-    const name = title ?? (person && this.parts.people.get(person)?.name);
-    const { name: channel, linking } = this.parts.channels.of(connection);
-    const addresses = person
-      ? this.parts.people.addressesOf(person).filter((it) => it.channel === channel)
-      : [];
-    const shown = addresses.map((it) => linking?.display(it.address)).find(Boolean);
-    return name ?? shown ?? (person === OWNER ? "The owner" : linking ? address : "Someone");
-  }
-
-  /** For the owner: "Ann (+1 202 555 0142) on WhatsApp". */
-  nameOf(chatId: string): string {
-    const { directory, people, channels } = this.parts;
-    const chat = directory.get(chatId);
-    if (!chat) return "an unknown chat";
-    const { name: channel, title, linking } = channels.of(chat.connection);
-    if (chat.kind === "self") return `your own chat on ${title}`;
-    if (!chat.person) return `the group ${chat.title ?? chat.address} on ${title}`;
-    const addresses = people.addressesOf(chat.person).filter((it) => it.channel === channel);
-    const shown = addresses.map(({ address }) => linking?.display(address)).find(Boolean);
-    const name = people.get(chat.person)?.name;
-    return `${name && shown ? `${name} (${shown})` : (name ?? shown ?? "someone")} on ${title}`;
-  }
-
-  #chatWithOwner(connection: Connection): ChatRecord[] {
-    const isSelf = this.isOwnersAccount(connection);
-    const addresses = (isSelf ? connection.self : this.#ownersAddresses(connection.channel)) ?? [];
-    if (addresses.length === 0) return [];
-    const kind = isSelf ? "self" : "person";
-    return [
-      this.parts.directory.ensure(addresses, { connection: connection.id, kind, person: OWNER }),
-    ];
-  }
-
-  #ownersAddresses(channel: string): string[] {
-    const addresses = this.parts.people.addressesOf(OWNER);
+  addressesOn(channel: string, person: string): string[] {
+    const addresses = this.parts.people.addressesOf(person);
     return addresses.filter((it) => it.channel === channel).map(({ address }) => address);
   }
 

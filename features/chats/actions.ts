@@ -1,151 +1,33 @@
 import * as z from "zod";
 import { BuiltInMessage } from "../../channels/built-in.ts";
 import { WEB } from "../../channels/web/index.ts";
-import { type Action, actionsOn, type Call } from "../../core/action/action.ts";
+import { actionsOn } from "../../core/action/action.ts";
 import { Nothing, text } from "../../core/action/inputs.ts";
-import type { Admitted } from "../../core/delivery.ts";
-import { type Page, PageQuery, wholeList } from "../../core/page.ts";
-import { admins, adminsInPrivate, anyone, inPrivate } from "../../core/policy/actor.ts";
+import { PageQuery, wholeList } from "../../core/page.ts";
+import { adminsInPrivate, anyone, inPrivate } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
-import type { Remote } from "../../core/remote.ts";
-import { literal } from "../../core/reply/literal.ts";
-import { HOUR } from "../../core/time/wait.ts";
-import { stampOf } from "../../core/time/zone.ts";
-import type { Archive } from "../search/actions.ts";
-import type { ChatChanges, Chats, ChatView } from "./chats.ts";
-import type { ChatRecord } from "./directory.ts";
-
-/** One message as the people in its chat saw it. */
-export interface ShownMessage {
-  seq: number;
-  at: number;
-  from: "person" | "assistant" | "human";
-  name: string | null;
-  text: string;
-  state: string | null;
-}
-
-export interface Messages extends Page<ShownMessage> {
-  /** Whether a reply is on its way. */
-  busy: boolean;
-}
-
-export interface ChatServices {
-  workspace: Remote<{ chats: Chats }>;
-  chatAt(id: string): Remote<{ archive: Archive; messages(page: PageQuery): Messages }>;
-  hand(admitted: Admitted): Promise<void>;
-  /** Writes to the assistant as the actor, on a built-in channel. */
-  writeIn(channel: string, message: { id: string; text: string; person: string }): Promise<void>;
-}
+import { chatCommands, steer } from "./commands.ts";
+import { readChat } from "./digest.ts";
+import type { ChatServices } from "./services.ts";
 
 const action = actionsOn<ChatServices>();
 
 const Id = z.strictObject({ id: z.string().max(100) });
 const read = { allowed: inPrivate, effect: () => "read" as const, idempotent: true };
-const DIGEST_CHARACTERS = 15_000;
-
-async function steer(
-  call: Call & ChatServices,
-  id: string,
-  changes: ChatChanges,
-): Promise<ChatView> {
-  const { view, ...admitted } = await call.workspace.chats.update(call.actor, id, changes, call.id);
-  if (admitted.events.length > 0) await call.hand(admitted);
-  return view;
-}
-
-/** Typed in a chat that others read, these three are carried to the speaker's own and answered there. */
-export const STEERING = new Set(["listen", "pause", "resume"]);
-
-function steering(
-  verb: string,
-  mode: ChatRecord["mode"],
-  help: string,
-  done: (name: string) => string,
-): Action<ChatServices> {
-  return action({
-    name: `chat_${verb}`,
-    description: `${help}.`,
-    input: z.strictObject({ chat: text(200).optional() }),
-    allowed: admins,
-    effect: () => "consequential",
-    idempotent: true,
-    async run({ chat }, call) {
-      const { id } = await call.workspace.chats.named(call.actor, chat ?? `#${call.actor.chat}`);
-      return steer(call, id, { mode });
-    },
-    say: ({ id, name }, actor) => literal(done(id === actor.chat ? "this chat" : name)),
-    commands: [
-      { name: verb, usage: "[CHAT]", help, parse: (rest) => ({ chat: rest || undefined }) },
-    ],
-  });
-}
 
 export const chatActions = [
-  steering(
-    "listen",
-    "listen",
-    "Keep a chat for search and digests, and never write in it",
-    (name) =>
-      `I am listening to ${name}, and can send nothing there. The owner can /search it, or ask me for a digest, once or every day. /resume ends this.`,
-  ),
-  steering(
-    "pause",
-    "paused",
-    "Stop answering in a chat",
-    (name) => `I will read ${name} and not answer, until /resume.`,
-  ),
-  steering(
-    "resume",
-    "serve",
-    "End a pause, a takeover or listening",
-    (name) => `Resumed: ${name} is back to its usual rules.`,
-  ),
-  action({
-    ...read,
-    name: "read_chat",
-    description: "Read the latest messages of a chat that you listen to, for a digest.",
-    input: z.strictObject({
-      name: text(200).optional().describe("Leave out to list those chats."),
-      hours: z
-        .number()
-        .positive()
-        .max(24 * 31)
-        .default(24),
-    }),
-    allowed: (actor) => inPrivate(actor) && actor.person.role === "owner",
-    async run({ name, hours }, call) {
-      const listened = await call.workspace.chats.listened(call.actor);
-      const matches = listened.filter(
-        (chat) => name && chat.name.toLowerCase().includes(name.toLowerCase()),
-      );
-      const chat =
-        matches.find((it) => it.name.length === name?.length) ??
-        (matches.length === 1 ? matches[0] : undefined);
-      if (!chat)
-        return `Name one of the chats that you listen to: ${JSON.stringify(listened.map((it) => it.name))}`;
-
-      const { items } = await call.chatAt(chat.id).messages({ limit: 500 });
-      const lines: string[] = [];
-      let room = DIGEST_CHARACTERS;
-      for (const message of items.filter(({ at }) => at >= Date.now() - hours * HOUR)) {
-        const line = `${stampOf(message.at, call.actor.person.timezone).slice(0, 20)} ${message.name}: ${JSON.stringify(message.text.slice(0, 1000))}`;
-        if ((room -= line.length + 1) < 0)
-          return ["(Earlier messages are left out.)", ...lines].join("\n");
-        lines.unshift(line);
-      }
-      return lines.join("\n") || "Nothing was written in that time.";
-    },
-    isOutside: () => true,
-    tool: { name: "listening", summary: "read the chats that you listen to." },
-  }),
+  ...chatCommands,
+  readChat,
   action({
     ...read,
     name: "chats_list",
     description: "List chats, the most recently active first.",
-    input: PageQuery.extend({ query: text(200, 0).optional() }),
-    run: ({ query, ...page }, { workspace, actor }) =>
-      workspace.chats.list(actor, query || undefined, page),
+    input: PageQuery.extend({
+      query: text(200, 0).optional().describe("Part of a name or a number."),
+      kind: z.enum(["person", "group", "self"]).optional(),
+      held: z.stringbool().optional().describe("Only where a stranger's messages wait."),
+    }),
+    run: (filter, { workspace, actor }) => workspace.chats.list(actor, filter),
     route: { method: "GET", path: "/api/chats" },
   }),
   action({
@@ -153,7 +35,8 @@ export const chatActions = [
     name: "chat_web",
     description: "Get your own chat in the dashboard.",
     input: Nothing,
-    run: (_, { workspace, actor }) => workspace.chats.webOf(actor),
+    run: async (_, { workspace, actor }) =>
+      workspace.chats.view(actor, await workspace.homes.on(WEB, actor.person.id)),
     route: { method: "POST", path: "/api/chats/web" },
   }),
   action({
@@ -168,7 +51,8 @@ export const chatActions = [
     allowed: adminsInPrivate,
     effect: () => "contained",
     idempotent: true,
-    run: (picked, { workspace, actor }) => workspace.chats.add(actor, picked),
+    run: async (picked, { workspace, actor }) =>
+      workspace.chats.view(actor, await workspace.finder.add(picked)),
     route: { method: "POST", path: "/api/chats" },
   }),
   action({
@@ -199,8 +83,8 @@ export const chatActions = [
     description: "List a chat's messages, newest first.",
     input: PageQuery.extend(Id.shape),
     async run({ id, ...page }, call) {
-      await call.workspace.chats.asReader(call.actor, id);
-      return call.chatAt(id).messages(page);
+      await call.workspace.readers.enter(call.actor, id);
+      return call.chatAt(id).messages(page, await call.workspace.live.isWatched());
     },
     route: { method: "GET", path: "/api/chats/:id/messages" },
   }),
@@ -210,7 +94,7 @@ export const chatActions = [
     description: "Find messages in a chat by their words.",
     input: Id.extend({ query: text(300) }),
     async run({ id, query }, call) {
-      const reader = await call.workspace.chats.asReader(call.actor, id);
+      const reader = await call.workspace.readers.enter(call.actor, id);
       const hits = await call.chatAt(id).archive.search(reader, query);
       return wholeList(hits.map(({ at, from, text: excerpt }) => ({ at, from, text: excerpt })));
     },
@@ -226,7 +110,8 @@ export const chatActions = [
     async run({ id, messageId, text: words }, call) {
       const { workspace, actor } = call;
       const { isOwn, channel } = await workspace.chats.view(actor, id);
-      if (!isOwn) return call.hand(await workspace.chats.writeAsHuman(actor, id, messageId, words));
+      if (!isOwn)
+        return call.hand(await workspace.steering.writeAsHuman(actor, id, messageId, words));
       if (channel !== WEB) throw new Refusal("invalid", "Write to that chat from its own app.");
       await call.writeIn(WEB, { id: messageId, text: words, person: actor.person.id });
     },

@@ -1,6 +1,7 @@
 import { actionsOn } from "../../core/action/action.ts";
 import { Nothing } from "../../core/action/inputs.ts";
-import type { ChatServices } from "./actions.ts";
+import { Refusal } from "../../core/refusal.ts";
+import type { ChatServices } from "./services.ts";
 
 const action = actionsOn<ChatServices & { conversation: { question(): string } }>();
 
@@ -12,15 +13,12 @@ export const answerPrivately = action({
   allowed: ({ audience }) => audience === "group",
   effect: () => "contained",
   idempotent: true,
-  async run(_, call) {
-    const { workspace, actor, id, conversation } = call;
-    await call.hand(
-      await workspace.chats.takeAside(
-        actor,
-        id.replace(/(\.\d+){2}$/, ""),
-        conversation.question(),
-      ),
-    );
+  async run(_, { workspace, actor, id, conversation, hand }) {
+    const question = conversation.question();
+    if (!question) throw new Refusal("invalid", "They asked nothing in words of their own.");
+    // However often a turn calls this, it is one question.
+    const turn = id.replace(/(\.\d+){2}$/, "");
+    await hand(await workspace.homes.takeAside(actor, turn, question));
   },
   say: () => "I'll answer that in private.",
   tool: true,

@@ -1,5 +1,5 @@
 import { newId } from "../../core/ids.ts";
-import { holdsAny, spellingsOf } from "../name-search.ts";
+import { MINUTE } from "../../core/time/wait.ts";
 import type { Store } from "../store.ts";
 
 export interface ChatRecord {
@@ -26,7 +26,7 @@ export interface ChatRecord {
   reader: string | null;
   /** When it was last heard from. No two chats have the same. */
   active_at: number;
-  /** Since when a stranger's messages wait in it, and when the owner first heard of them. */
+  /** When the latest of a stranger's waiting messages came, and when the owner heard of the first. */
   held_at: number | null;
   announced_at: number | null;
 }
@@ -84,13 +84,7 @@ export class Directory {
     if (at <= lastFormer) return this.get(used?.former);
 
     if (aliases.length < addresses.length) this.#alias(connection, addresses, oldest.id);
-    for (const { id, allowed, mode, reader } of newer) {
-      if (mode !== "serve" && oldest.mode !== "listen")
-        this.update(oldest.id, { mode, reader: oldest.reader ?? reader });
-      const move = "UPDATE aliases SET chat = ?, former = chat, moved_at = ? WHERE chat = ?";
-      this.store.run(move, oldest.id, at, id);
-      this.store.run("UPDATE chats SET allowed = max(allowed, ?) WHERE id = ?", allowed, oldest.id);
-    }
+    for (const chat of newer) this.#merge(oldest.id, chat, at);
     return newer.length > 0 ? this.get(oldest.id) : oldest;
   }
 
@@ -141,33 +135,21 @@ export class Directory {
     );
   }
 
-  /** The most recently active first. The API's chats hold nothing to come back to, and are left out. */
-  recent({
-    person,
-    query,
-    before,
-    limit,
-  }: {
-    person?: string;
-    query?: string;
-    before?: number;
-    limit: number;
-  }): ChatRecord[] {
-    const isAny = person === undefined;
-    return this.store.all(
-      `SELECT chats.* FROM chats ${isAny ? "INDEXED BY chats_active" : ""} LEFT JOIN people ON people.id = person
-       WHERE ${isAny ? "?1 IS NULL" : "person = ?1"} AND active_at < ?2 AND connection <> 'api'
-         AND (?3 IS NULL OR ${holdsAny("coalesce(title, '') || ' ' || coalesce(name, '') || ' ' || address", "?3")})
-       ORDER BY active_at DESC LIMIT ?4`,
-      person,
-      before ?? Number.MAX_SAFE_INTEGER,
-      query && spellingsOf(query),
-      limit,
-    );
+  /** Writes nothing if the order of the list would stay, and the time be nearly right. */
+  noteActive({ id, active_at }: ChatRecord): void {
+    const isFirst = !this.store.one("SELECT 1 FROM chats WHERE active_at > ? LIMIT 1", active_at);
+    if (!isFirst || Date.now() - active_at > MINUTE)
+      this.update(id, { active_at: this.nextHeard() });
   }
 
+  topicsOf(id: string): ChatRecord[] {
+    return this.store.all("SELECT * FROM chats WHERE parent = ?", id);
+  }
+
+  /** With their topics. */
   listened(): ChatRecord[] {
-    return this.store.all("SELECT * FROM chats WHERE mode = 'listen'");
+    const chats = this.store.all<ChatRecord>("SELECT * FROM chats WHERE mode = 'listen'");
+    return chats.flatMap((chat) => [chat, ...this.topicsOf(chat.id)]);
   }
 
   listenedAddresses(connection: string): string[] {
@@ -201,6 +183,22 @@ export class Directory {
   /** Someone's private chats, oldest first. */
   of(person: string): ChatRecord[] {
     return this.store.all("SELECT * FROM chats WHERE person = ? ORDER BY seq", person);
+  }
+
+  /** The chat that remains takes the quieter of each setting. The other keeps its transcript. */
+  #merge(kept: string, gone: ChatRecord, at: number): void {
+    const move = "UPDATE aliases SET chat = ?, former = chat, moved_at = ? WHERE chat = ?";
+    this.store.run(move, kept, at, gone.id);
+    this.store.run(
+      `UPDATE chats SET allowed = max(allowed, ?2), quiet_until = max(quiet_until, ?3),
+         mode = iif(mode = 'listen' OR ?4 = 'serve', mode, ?4), reader = coalesce(reader, ?5)
+       WHERE id = ?1`,
+      kept,
+      gone.allowed,
+      gone.quiet_until,
+      gone.mode,
+      gone.reader,
+    );
   }
 
   #alias(connection: string, addresses: string[], chat: string): void {

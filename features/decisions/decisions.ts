@@ -4,6 +4,7 @@ import { type Reason, REASONS } from "../../core/policy/admission.ts";
 import type { Store } from "../store.ts";
 
 const KEPT = 5000;
+const LATELY = 200;
 
 export interface Decision {
   at: number;
@@ -30,26 +31,38 @@ export class Decisions extends RpcTarget {
     super();
   }
 
-  /** Gives the reason that stands: a repeat of `event` leaves the log as it is. */
-  record(event: string, { at, connection, chat, sender, reason }: Decision): Reason {
+  /**
+   * A repeat of `event` leaves the log as it is, and gives the reason that it was first given.
+   * `asked` is the date of a message from the other side.
+   */
+  record(event: string, decision: Decision, asked?: number): Reason | undefined {
+    const { at, connection, chat, sender, reason } = decision;
     const key = `${connection}/${chat}/${event}`;
     const added = this.store.one<{ seq: number }>(
-      `INSERT OR IGNORE INTO decisions (event, at, connection, chat, sender, reason)
-       VALUES (?, ?, ?, ?, ?, ?) RETURNING seq`,
+      `INSERT OR IGNORE INTO decisions (event, at, connection, chat, sender, reason, asked)
+       VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING seq`,
       key,
       at,
       connection,
       chat,
       sender,
       reason,
+      asked,
     );
-    if (!added)
-      return (
-        this.store.one<Decision>("SELECT reason FROM decisions WHERE event = ?", key)?.reason ??
-        reason
-      );
+    if (!added) {
+      return this.store.one<Decision>("SELECT reason FROM decisions WHERE event = ?", key)?.reason;
+    }
     if (added.seq > KEPT) this.store.run("DELETE FROM decisions WHERE seq <= ?", added.seq - KEPT);
-    return reason;
+    return undefined;
+  }
+
+  /** The date of the other side's latest message in a chat up to `until`, if it was logged lately. */
+  askedAt(connection: string, addresses: string[], until: number): number | undefined {
+    const query = `SELECT max(asked) AS asked FROM decisions
+      WHERE seq > (SELECT max(seq) FROM decisions) - ${LATELY} AND connection = ? AND asked <= ?
+        AND chat IN (SELECT value FROM json_each(?))`;
+    const chats = JSON.stringify(addresses);
+    return this.store.one<{ asked?: number }>(query, connection, until, chats)?.asked ?? undefined;
   }
 
   list({ cursor, limit }: PageQuery, isRefusedOnly = false): Page<DecisionView> {

@@ -35,11 +35,11 @@ export class Live extends RpcTarget implements Chore {
     super();
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
     const signal = throttled(SIGNAL_EVERY_MS, () => this.#send({ topic: "workspace" }, () => true));
-    store.onWrite = () => this.isWatched && signal();
+    store.onWrite = () => this.isWatched() && signal();
   }
 
-  get isWatched(): boolean {
-    return this.state.getWebSockets().length > 0;
+  isWatched(): boolean {
+    return this.state.getWebSockets().some(({ readyState }) => readyState === WebSocket.OPEN);
   }
 
   accept(watcher: Watcher): Response {
@@ -63,7 +63,7 @@ export class Live extends RpcTarget implements Chore {
   /** Gives whether anyone is still watching, so that a chat can stop reporting. */
   chatChanged(chat: string): boolean {
     this.#send({ topic: "chat", chat }, ({ person }) => this.mayRead(person, chat));
-    return this.isWatched;
+    return this.isWatched();
   }
 
   draft(chat: string, reader: string, text: string): void {

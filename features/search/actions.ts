@@ -6,7 +6,7 @@ import { Refusal } from "../../core/refusal.ts";
 import type { Remote } from "../../core/remote.ts";
 import { bullets } from "../../core/reply/literal.ts";
 import { stampOf } from "../../core/time/zone.ts";
-import type { Access } from "../chats/access.ts";
+import type { Readers } from "../chats/readers.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { Match } from "./search-index.ts";
 
@@ -32,7 +32,7 @@ export interface Archive {
 const action = actionsOn<{
   archive: Archive;
   archiveOf(chat: string): Remote<Archive>;
-  workspace: Remote<{ access: Access; memory: Memory }>;
+  workspace: Remote<{ readers: Readers; memory: Memory }>;
 }>();
 
 export const searchActions = [
@@ -45,9 +45,13 @@ export const searchActions = [
     idempotent: true,
     async run({ query }, call) {
       const { archive, workspace, actor, chosenBy } = call;
-      const others = await workspace.access.otherChatsOf(actor);
+      const others = await workspace.readers.sourcesOf(actor);
       const elsewhere = await Promise.all(
-        others.map((chat) => call.archiveOf(chat).search(actor, query)),
+        others.map(async ({ id, name }) => {
+          if (!name) return call.archiveOf(id).search(actor, query);
+          const found = await call.archiveOf(id).search({ ...actor, audience: "group" }, query);
+          return found.map((it) => ({ ...it, from: `${it.from} in ${name}`, isOutside: true }));
+        }),
       );
       const hits = [...archive.search(actor, query), ...elsewhere.flat()]
         .toSorted((one, other) => other.score - one.score || other.at - one.at)

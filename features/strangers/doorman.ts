@@ -1,23 +1,34 @@
+import type { Channels } from "../../channels/index.ts";
 import { literal } from "../../core/reply/literal.ts";
 import { DAY } from "../../core/time/wait.ts";
 import type { Alerts } from "../alerts/alerts.ts";
 import type { Access } from "../chats/access.ts";
 import type { ChatRecord, Directory } from "../chats/directory.ts";
+import type { Homes } from "../chats/homes.ts";
+import type { Names } from "../chats/names.ts";
 import type { Chore, Chores, Courier } from "../chore.ts";
-import type { People } from "../people/people.ts";
+import type { Connections } from "../connections/connections.ts";
+import { OWNER, type People } from "../people/people.ts";
 import type { Store } from "../store.ts";
 
 const HELD_MS = 7 * DAY;
 const MAX_WAITING_CHATS = 1000;
 const NAMED_PER_DAY = 10;
 const EXCERPT_LENGTH = 300;
+const CHATS_AT_ONCE = 20;
+
+type Held = ChatRecord & { person: string; held_at: number };
 
 interface Parts extends Courier {
   store: Store;
   scheduler: Chores;
+  channels: Channels;
+  connections: Connections;
   people: People;
   directory: Directory;
   access: Access;
+  homes: Homes;
+  names: Names;
   alerts: Alerts;
 }
 
@@ -31,57 +42,75 @@ export class Doorman implements Chore {
     return Boolean(chat?.held_at) || !this.parts.store.one(query, MAX_WAITING_CHATS - 1);
   }
 
-  /** `entry` is what `/allow` takes for them. */
-  hold(chat: ChatRecord, entry: string, text: string): void {
-    const { store, directory, alerts, access, scheduler } = this.parts;
-    if (chat.held_at) return;
-    const now = Date.now();
-    directory.update(chat.id, { held_at: now, announced_at: chat.announced_at ?? now });
+  hold(chat: ChatRecord, heard: number, text: string): void {
+    const { directory, scheduler } = this.parts;
+    directory.update(chat.id, { held_at: heard, announced_at: chat.announced_at ?? heard });
+    if (!chat.announced_at) this.#announce(chat, text);
     scheduler.wake();
-    if (chat.announced_at) return;
-
-    const today = "SELECT 1 FROM chats WHERE held_at > ? LIMIT 1 OFFSET ?";
-    if (store.one(today, now - DAY, NAMED_PER_DAY)) {
-      const news =
-        "More people who are not allowed are writing. The dashboard lists them under People.";
-      return alerts.raise({ topic: "strangers", text: news, oncePerMs: DAY });
-    }
-    const excerpt = text.replace(/\s+/g, " ").slice(0, EXCERPT_LENGTH).toWellFormed();
-    const news = [
-      literal(`${access.nameOf(chat.id)} wrote, and is not allowed, so I have not answered:`),
-      `> ${literal(excerpt)}`,
-      literal(`/allow ${entry} has me answer it. /block ${entry} discards it.`),
-    ];
-    alerts.raise({ topic: `stranger/${chat.id}`, text: news.join("\n\n"), oncePerMs: DAY });
-  }
-
-  due(): number | undefined {
-    if (this.parts.store.kv.get("heldUnsure")) return 0;
-    const query = "SELECT held_at FROM chats WHERE held_at IS NOT NULL ORDER BY held_at LIMIT 1";
-    const oldest = this.parts.store.one<{ held_at: number }>(query);
-    return oldest && oldest.held_at + HELD_MS;
   }
 
   /** Call when someone's standing or a policy has changed. */
   review(): void {
-    const { store } = this.parts;
-    if (store.one("SELECT 1 FROM chats WHERE held_at IS NOT NULL LIMIT 1"))
-      store.kv.put("heldUnsure", true);
+    if (this.#oldest()) this.parts.store.kv.put("heldUnsure", true);
   }
 
-  /** Lets one chat's messages through, or discards them. */
+  due(): number | undefined {
+    if (this.parts.store.kv.get("heldUnsure")) return 0;
+    const oldest = this.#oldest();
+    return oldest && oldest.held_at + HELD_MS;
+  }
+
+  /** Lets some chats' messages through, or discards them. */
   async work(): Promise<void> {
-    const { store, access, people, directory } = this.parts;
-    for (const { id, person, held_at } of store.all<ChatRecord>(
-      "SELECT * FROM chats WHERE held_at IS NOT NULL",
-    )) {
-      const isAllowed = access.clear(id, person ?? "").actor !== undefined;
-      const isOver =
-        people.get(person ?? "")?.standing === "blocked" || (held_at ?? 0) + HELD_MS <= Date.now();
-      if (!isAllowed && !isOver) continue;
-      await this.parts.deliver(id, [{ kind: "release", key: `release/${held_at}`, isAllowed }]);
-      return directory.update(id, { held_at: null });
+    const { store, access, people } = this.parts;
+    const releases: Promise<void>[] = [];
+    for (const chat of store.all<Held>("SELECT * FROM chats WHERE held_at IS NOT NULL")) {
+      const isAllowed = access.clear(chat.id, chat.person).actor !== undefined;
+      const isBlocked = people.get(chat.person)?.standing === "blocked";
+      if (!isAllowed && !isBlocked && chat.held_at + HELD_MS > Date.now()) continue;
+      if (releases.push(this.#release(chat, isAllowed)) === CHATS_AT_ONCE) break;
     }
-    store.kv.delete("heldUnsure");
+    if (releases.length === 0) store.kv.delete("heldUnsure");
+    await Promise.all(releases);
+  }
+
+  async #release({ id, held_at: upTo }: Held, isAllowed: boolean): Promise<void> {
+    await this.parts.deliver(id, [{ kind: "release", key: `release/${upTo}`, upTo, isAllowed }]);
+    this.parts.store.run("UPDATE chats SET held_at = NULL WHERE id = ? AND held_at = ?", id, upTo);
+  }
+
+  #announce(chat: ChatRecord, text: string): void {
+    const { store, alerts, homes, names } = this.parts;
+    const today = "SELECT 1 FROM chats WHERE held_at > ?1 AND announced_at > ?1 LIMIT 1 OFFSET ?2";
+    if (store.one(today, Date.now() - DAY, NAMED_PER_DAY)) {
+      const news =
+        "More people who are not allowed are writing. The dashboard lists them under People.";
+      return alerts.raise({ topic: "strangers", text: news, oncePerMs: DAY });
+    }
+    const home = homes.of(OWNER, chat.connection);
+    const entry = this.#entryFor(chat, home);
+    const excerpt = text.replace(/\s+/g, " ").slice(0, EXCERPT_LENGTH).toWellFormed();
+    const news = [
+      literal(`${names.nameOf(chat.id)} wrote, and is not allowed, so I have not answered:`),
+      `> ${literal(excerpt)}`,
+      literal(`To have me answer: /allow ${entry}\nTo discard it: /block ${entry}`),
+    ];
+    const topic = `stranger/${chat.id}`;
+    alerts.raise({ topic, text: news.join("\n\n"), oncePerMs: DAY, chat: home });
+  }
+
+  /** What the owner can type in `home` to name the stranger. A number means one on that connection. */
+  #entryFor({ id, connection, person, address }: ChatRecord, home: string): string {
+    const { channels, connections, directory, access } = this.parts;
+    const isSame = connections.all().length === 1 || directory.get(home)?.connection === connection;
+    if (!isSame) return `chat #${id}`;
+    const { name, linking } = channels.of(connection);
+    const shown = access.addressesOn(name, person ?? "").map((it) => linking?.display(it));
+    return shown.find((it) => it?.startsWith("+"))?.replaceAll(" ", "") ?? address;
+  }
+
+  #oldest(): Held | undefined {
+    const query = "SELECT * FROM chats WHERE held_at IS NOT NULL ORDER BY held_at LIMIT 1";
+    return this.parts.store.one(query);
   }
 }

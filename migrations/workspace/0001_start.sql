@@ -74,6 +74,13 @@ CREATE INDEX chats_active ON chats (active_at);
 CREATE INDEX chats_held ON chats (held_at) WHERE held_at IS NOT NULL;
 CREATE INDEX chats_listened ON chats (connection) WHERE mode = 'listen';
 CREATE INDEX chats_person ON chats (person);
+CREATE INDEX chats_parent ON chats (parent) WHERE parent IS NOT NULL;
+
+-- What a member was sent stays theirs when they lose the role, even if they never wrote there.
+CREATE TRIGGER keep_chats_private AFTER UPDATE OF standing ON people
+WHEN old.standing IN ('member', 'admin') BEGIN
+  UPDATE chats SET reader = new.id WHERE person = new.id AND mode <> 'listen';
+END;
 
 -- Events dated up to `moved_at` still go to `former`, which alone can recognise their repeats.
 CREATE TABLE aliases (
@@ -87,7 +94,9 @@ CREATE TABLE aliases (
 CREATE INDEX aliases_chat ON aliases (chat);
 
 CREATE TRIGGER merge_chats AFTER UPDATE OF merged_into ON people BEGIN
-  UPDATE chats SET person = new.merged_into, reader = iif(reader = new.id, new.merged_into, reader)
+  UPDATE chats SET person = new.merged_into, reader = iif(
+    reader = new.id OR (new.standing IN ('member', 'admin') AND mode <> 'listen'),
+    new.merged_into, reader)
   WHERE person = new.id;
 END;
 
@@ -114,7 +123,8 @@ CREATE TABLE decisions (
   connection TEXT NOT NULL,
   chat TEXT NOT NULL,
   sender TEXT,
-  reason TEXT NOT NULL
+  reason TEXT NOT NULL,
+  asked INTEGER
 );
 
 -- `chat` is chosen once, so that a retry cannot reach the owner twice. `text` is null once it has.

@@ -1,0 +1,102 @@
+import { RpcTarget } from "cloudflare:workers";
+import { API } from "../../channels/api/index.ts";
+import type { Channels } from "../../channels/index.ts";
+import { TERMINAL } from "../../channels/terminal/index.ts";
+import { WEB } from "../../channels/web/index.ts";
+import type { Admitted, ChatEvent, Delivery } from "../../core/delivery.ts";
+import type { Actor } from "../../core/policy/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import type { Connection, Connections } from "../connections/connections.ts";
+import { OWNER } from "../people/people.ts";
+import type { Access } from "./access.ts";
+import type { ChatRecord, Directory } from "./directory.ts";
+
+interface Parts {
+  channels: Channels;
+  directory: Directory;
+  connections: Connections;
+  access: Access;
+  deliveryOf(events: ChatEvent[]): Delivery;
+}
+
+/** Where to reach someone in private. */
+export class Homes extends RpcTarget {
+  constructor(private readonly parts: Parts) {
+    super();
+  }
+
+  /** Their one chat on a built-in channel. */
+  on(channel: string, person: string): string {
+    return this.parts.directory.ensure([person], { connection: channel, kind: "person", person })
+      .id;
+  }
+
+  /**
+   * Where they will see a message: a chat of theirs that works now, on the `preferred` connection
+   * if they use it, or else the dashboard or terminal.
+   */
+  of(person: string, preferred?: string): string {
+    const { directory, connections } = this.parts;
+    const chats = directory.of(person);
+    for (const reach of ["good", "doubtful"]) {
+      const online = connections.all().filter((connection) => connection.reach === reach);
+      const used = chats.filter(
+        (chat) => online.some(({ id }) => id === chat.connection) && this.#isOpen(chat),
+      );
+      const unused =
+        person === OWNER && used.length === 0 ? online.flatMap((it) => this.#open(it, OWNER)) : [];
+      const open = [...used, ...unused.filter((chat) => this.#isOpen(chat))];
+      const chat = open.find(({ connection }) => connection === preferred) ?? open[0];
+      if (chat) return chat.id;
+    }
+    const [onScreen] = chats
+      .filter(({ connection }) => connection === WEB || connection === TERMINAL)
+      .toSorted((one, other) => other.active_at - one.active_at);
+    return onScreen?.id ?? this.on(TERMINAL, person);
+  }
+
+  /** Where something that was asked for in a chat should arrive later. Nobody watches the API's. */
+  laterFor(chat: string, person: string): string {
+    return this.parts.directory.get(chat)?.connection === API ? this.of(person) : chat;
+  }
+
+  /** Takes a question that was asked in a group to its asker's private chat. */
+  takeAside({ person, chat: group }: Actor, key: string, text: string): Admitted {
+    const { directory, connections, access } = this.parts;
+    const connection = connections.get(directory.get(group)?.connection ?? "");
+    const isHere = (it: ChatRecord): boolean => it.connection === connection.id && this.#isOpen(it);
+    const chat =
+      directory.of(person.id).find(isHere)?.id ??
+      (person.id === OWNER
+        ? this.of(OWNER, connection.id)
+        : this.#opensChats(connection) && this.#open(connection, person.id).find(isHere)?.id);
+    const heading = chat && access.onBehalfOf(person.id, chat, `aside/${key}`, Date.now());
+    if (!heading) {
+      throw new Refusal(
+        "forbidden",
+        "I cannot write to them privately. They can write to me first.",
+      );
+    }
+    const note = "they asked this in a group, and it was brought here to be answered in private";
+    const event = { ...heading, kind: "message", text, note, wantsAnswer: true } as const;
+    return { chat, ...this.parts.deliveryOf([event]) };
+  }
+
+  #opensChats({ channel }: Connection): boolean {
+    return this.parts.channels.of(channel).traits.opensChats === true;
+  }
+
+  /** The chat with someone who may not have written yet. */
+  #open(connection: Connection, person: string): ChatRecord[] {
+    const { access, directory } = this.parts;
+    const isSelf = person === OWNER && access.isOwnersAccount(connection);
+    const addresses = isSelf ? connection.self : access.addressesOn(connection.channel, person);
+    if (!addresses?.length) return [];
+    const kind = isSelf ? "self" : "person";
+    return [directory.ensure(addresses, { connection: connection.id, kind, person })];
+  }
+
+  #isOpen({ id }: ChatRecord): boolean {
+    return this.parts.access.clear(id).route !== undefined;
+  }
+}

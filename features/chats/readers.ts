@@ -1,0 +1,77 @@
+import { RpcTarget } from "cloudflare:workers";
+import { API } from "../../channels/api/index.ts";
+import { type Actor, admins, type Standing } from "../../core/policy/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { OWNER, type People } from "../people/people.ts";
+import type { Access } from "./access.ts";
+import type { ChatRecord, Directory } from "./directory.ts";
+import type { Names } from "./names.ts";
+
+/** Whose private chats are theirs alone. */
+const TRUSTED: (Standing | undefined)[] = ["member", "admin", "owner"];
+
+export interface Source {
+  id: string;
+  /** Set for a chat that is listened to, whose words are all from outside. */
+  name?: string;
+}
+
+interface Parts {
+  people: People;
+  directory: Directory;
+  access: Access;
+  names: Names;
+}
+
+/** Who may know of which chat, and read it from outside. */
+export class Readers extends RpcTarget {
+  constructor(private readonly parts: Parts) {
+    super();
+  }
+
+  /** Admins know that every chat exists. Everyone else knows only of their own. */
+  known(actor: Actor, id: string): ChatRecord {
+    const chat = this.parts.directory.get(id);
+    if (chat && (admins(actor) || chat.person === actor.person.id)) return chat;
+    throw new Refusal("not_found", "There is no such chat.");
+  }
+
+  mayRead(personId: string, chat: ChatRecord | undefined): boolean {
+    const person = this.parts.people.get(personId);
+    if (!person || !chat) return false;
+    const reader = this.soleReaderOf(chat);
+    if (reader) return reader === person.id;
+    return chat.person === person.id || person.standing === "owner" || person.standing === "admin";
+  }
+
+  /** A member's chat stays theirs after they lose that role, or an admin could demote and read. */
+  soleReaderOf({ person, reader, mode, parent }: ChatRecord): string | undefined {
+    const { people, directory } = this.parts;
+    const other = person && mode !== "listen" ? people.get(person) : undefined;
+    if (TRUSTED.includes(other?.standing)) return other?.id;
+    return reader ?? directory.get(parent)?.reader ?? undefined;
+  }
+
+  /** The actor as a reader of the whole chat, with everyone in it named. Throws unless they may be. */
+  enter(actor: Actor, id: string): Actor {
+    const chat = this.known(actor, id);
+    if (!this.mayRead(actor.person.id, chat)) {
+      throw new Refusal("forbidden", "That chat is private to the person who has it.");
+    }
+    const { id: agent, name } = this.parts.access.agentOf(chat);
+    return { ...actor, audience: "group", chat: id, agent: { id: agent, name } };
+  }
+
+  /** What else the actor may search: in private their other chats, and the owner those listened to. */
+  sourcesOf({ person, audience, chat }: Actor): Source[] {
+    if (audience !== "person") return [];
+    const { directory, names } = this.parts;
+    const mayRead = (it: ChatRecord): boolean => it.id !== chat && this.mayRead(person.id, it);
+    const own = directory.of(person.id).filter((it) => it.connection !== API && mayRead(it));
+    const listened = person.id === OWNER ? directory.listened().filter(mayRead) : [];
+    return [
+      ...own.map(({ id }) => ({ id })),
+      ...listened.map((it) => ({ id: it.id, name: names.titleOf(it) })),
+    ];
+  }
+}
