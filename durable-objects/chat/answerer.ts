@@ -12,7 +12,9 @@ export class Answerer implements Chore {
   ) {}
 
   due(): number | undefined {
-    return this.parts.turns.hasWork ? this.parts.guard.heldUntil : undefined;
+    const { turns, stragglers, guard } = this.parts;
+    // A stopped turn that is retried must first learn how its tool ended.
+    return turns.hasWork && !stragglers.has(turns.open?.id) ? guard.heldUntil : undefined;
   }
 
   async work(): Promise<void> {

@@ -135,5 +135,8 @@ function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
 
   const isLatest = latest.turn === transcript.lastAsked()?.turn;
   if (!isLatest && !transcript.wasActedOn(target)) return;
-  queueSpoken(parts, seq, { ...message, was: latest.entry.text.slice(0, 500).toWellFormed() });
+  // It shows the old wording, which is not for anyone who has joined the group since.
+  const heard = spoken.isInGroup ? latest.heard : spoken.heard;
+  const was = latest.entry.text.slice(0, 500).toWellFormed();
+  queueSpoken(parts, seq, { ...message, heard, was });
 }

@@ -9,8 +9,8 @@ export class Stragglers implements Chore {
     this.#running.set(turn, ended);
   }
 
-  has(turn: number): boolean {
-    return this.#running.has(turn);
+  has(turn: number | undefined): boolean {
+    return turn !== undefined && this.#running.has(turn);
   }
 
   due(): number | undefined {

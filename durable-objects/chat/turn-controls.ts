@@ -3,7 +3,6 @@ import { type Actor, admins } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { hasChanged } from "../../core/turn/entries.ts";
 import type { Inbox } from "./inbox.ts";
-import type { Stragglers } from "./stragglers.ts";
 import type { Located, Transcript } from "./transcript.ts";
 import type { OpenTurn, Turns } from "./turns.ts";
 
@@ -14,7 +13,6 @@ interface Parts {
   inbox: Inbox;
   transcript: Transcript;
   turns: Turns;
-  stragglers: Stragglers;
   reports: { job(run: JobRun): void };
 }
 
@@ -95,7 +93,7 @@ export class TurnControls {
   }
 
   #lastOf(actor: Actor, verb: string): Located {
-    const { transcript, turns, stragglers } = this.parts;
+    const { transcript, turns } = this.parts;
     if (turns.hasWork) {
       throw new Refusal("conflict", "I'm still working on a reply. Send /stop first.");
     }
@@ -105,9 +103,6 @@ export class TurnControls {
     }
     if (!isOwnedBy(actor, asked.person)) {
       throw new Refusal("forbidden", "The last question was someone else's.");
-    }
-    if (verb === "retry" && stragglers.has(asked.turn)) {
-      throw new Refusal("conflict", "What I had begun has not ended yet. Try again in a minute.");
     }
     return asked;
   }

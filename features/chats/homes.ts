@@ -55,9 +55,10 @@ export class Homes extends RpcTarget {
     return onScreen?.id ?? this.on(TERMINAL, person);
   }
 
-  /** Where something that was asked for in a chat should arrive later. Nobody watches the API's. */
-  laterFor(chat: string, person: string): string {
-    return this.parts.directory.get(chat)?.connection === API ? this.of(person) : chat;
+  /** Where what the actor asks for now should arrive later. Nobody watches the API's chats. */
+  laterFor({ chat, person }: Actor): string {
+    const isWatched = chat && this.parts.directory.get(chat)?.connection !== API;
+    return isWatched ? chat : this.of(person.id);
   }
 
   /** Takes a question that was asked in a group to its asker's private chat. */

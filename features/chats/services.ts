@@ -36,10 +36,10 @@ export interface ChatServices {
     allowlist: Allowlist;
     live: Live;
   }>;
-  chatAt(
+  chatAt: (
     id: string,
-  ): Remote<{ archive: Archive; messages(page: PageQuery, isWatched?: boolean): Messages }>;
-  hand(admitted: Admitted): Promise<void>;
+  ) => Remote<{ archive: Archive; messages(page: PageQuery, isWatched?: boolean): Messages }>;
+  hand: (admitted: Admitted) => Promise<void>;
   /** Writes to the assistant as the actor, on a built-in channel. */
   writeIn(channel: string, message: { id: string; text: string; person: string }): Promise<void>;
 }

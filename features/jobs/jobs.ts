@@ -6,6 +6,8 @@ import { fold, wordsIn } from "../../core/text/words.ts";
 import { nextRun, type Schedule, shortestGapMs } from "../../core/time/schedule.ts";
 import { DAY, MINUTE } from "../../core/time/wait.ts";
 import { type Access, ASSISTANT } from "../chats/access.ts";
+import type { Homes } from "../chats/homes.ts";
+import type { Names } from "../chats/names.ts";
 import type { Chores } from "../chore.ts";
 import type { People } from "../people/people.ts";
 import type { Store } from "../store.ts";
@@ -51,6 +53,8 @@ interface Parts {
   store: Store;
   scheduler: Chores;
   access: Access;
+  homes: Homes;
+  names: Names;
   people: People;
 }
 
@@ -61,7 +65,7 @@ export class Jobs extends RpcTarget {
   }
 
   create(asked: Asked, kind: JobKind, text: string, schedule: Schedule): SavedJob {
-    const { store, access } = this.parts;
+    const { store, access, homes } = this.parts;
     const { actor, at, chosenBy } = asked;
     const repeated = this.#changedBy(asked);
     if (repeated) return this.#saved(actor, repeated);
@@ -71,7 +75,7 @@ export class Jobs extends RpcTarget {
     }
     const due = nextRun(schedule, actor.person.timezone, at);
     if (due === undefined) throw new Refusal("invalid", "That time never comes, or has passed.");
-    const chat = actor.chat ?? access.homeOf(actor.person.id);
+    const chat = homes.laterFor(actor);
     const isFirst = !store.one("SELECT 1 FROM jobs WHERE chat = ? LIMIT 1", chat);
     const row = this.#add(asked, due, {
       chat,
@@ -258,7 +262,7 @@ export class Jobs extends RpcTarget {
   #saved(actor: Actor, row: JobRow): SavedJob {
     const destination = this.destinationOf(row);
     const elsewhere =
-      destination === actor.chat ? undefined : this.parts.access.placeOf(destination);
+      destination === actor.chat ? undefined : this.parts.names.placeOf(destination);
     return { ...viewOf(row, actor.person.timezone), elsewhere };
   }
 }

@@ -6,6 +6,7 @@ import { DAY, retryTime, SECOND } from "../../core/time/wait.ts";
 import { SILENT } from "../../core/turn/final-reply.ts";
 import type { Alerts } from "../alerts/alerts.ts";
 import type { Access } from "../chats/access.ts";
+import type { Homes } from "../chats/homes.ts";
 import type { Chore, Chores, Courier } from "../chore.ts";
 import type { Store } from "../store.ts";
 import { type JobRow, type JobState, scheduleOf } from "./job.ts";
@@ -25,6 +26,7 @@ interface Parts extends Courier {
   store: Store;
   scheduler: Chores;
   access: Access;
+  homes: Homes;
   alerts: Alerts;
   jobs: Jobs;
 }
@@ -118,14 +120,14 @@ export class Timekeeper implements Chore {
   }
 
   #tellCreator(row: JobRow, failure: Reason): void {
-    const { access, alerts, jobs } = this.parts;
+    const { access, homes, alerts, jobs } = this.parts;
     const destination = jobs.destinationOf(row);
     const isReachable = failure !== "undelivered" && access.clear(destination, row.person).actor;
     alerts.raise({
       topic: `job/${row.seq}/${row.due}`,
       text: failureNews(row, failure),
       oncePerMs: DAY,
-      chat: isReachable ? destination : access.homeOf(row.person),
+      chat: isReachable ? destination : homes.of(row.person),
     });
   }
 }
