@@ -1,8 +1,8 @@
-import type { JobRun } from "../../core/delivery.ts";
 import { type Actor, admins } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { hasChanged } from "../../core/turn/entries.ts";
 import type { Inbox } from "./inbox.ts";
+import type { Reports } from "./reports.ts";
 import type { Located, Transcript } from "./transcript.ts";
 import type { OpenTurn, Turns } from "./turns.ts";
 
@@ -13,7 +13,7 @@ interface Parts {
   inbox: Inbox;
   transcript: Transcript;
   turns: Turns;
-  reports: { job(run: JobRun): void };
+  reports: Reports;
 }
 
 /** What people can do to a turn: stop it, have it again, or take it back. */
@@ -76,7 +76,7 @@ export class TurnControls {
     const { turns, reports } = this.parts;
     turns.abort();
     this.#annotate(turn.id, note);
-    if (turn.job) reports.job(turn.job);
+    if (turn.job) reports.job(turn.job, "turn-failed");
     turns.close();
   }
 
