@@ -6,6 +6,7 @@ import {
   parsePhoneNumberFromString as parsePhone,
   type PhoneNumber,
 } from "libphonenumber-js/mobile";
+import { latinDigit } from "../../core/reply/reading.ts";
 
 /** What one item of an allowlist names. */
 export type Entry =
@@ -94,14 +95,6 @@ function normalize(typed: string): string {
     .replace(/\p{Zs}+/gu, " ")
     .replace(/[\p{Pd}−]/gu, "-")
     .replace(/(?![0-9])\p{Nd}/gu, latinDigit);
-}
-
-/** Unicode lays out each script's digits in a row, from zero to nine. */
-function latinDigit(digit: string): string {
-  const point = digit.codePointAt(0) ?? 0;
-  let zero = point;
-  while (/\p{Nd}/u.test(String.fromCodePoint(zero - 1))) zero -= 1;
-  return String((point - zero) % 10);
 }
 
 function digitsOf(text: string): string {

@@ -1,25 +1,26 @@
 import type { Channel, Outgoing, Route, Trimmings } from "../channel.ts";
-import { renderParts } from "./markdown.ts";
+import { plainDialect } from "./dialect.ts";
+import { type Part, renderParts } from "./markdown.ts";
+import type { IsPosted } from "./mask.ts";
 import { scrubSecrets } from "./scrub.ts";
 
 /** Markup that works only at the start of a line. */
 const OPENS_A_BLOCK = /^(```|> |[-*•] |\d+\. )/;
 
-/** The one path from Markdown to what a channel sends: scrubbed, rendered, split and signed. */
+/** The one path from Markdown to what a channel sends: scrubbed, masked, rendered, split and signed. */
 export function compose(
   channel: Channel,
   route: Route,
   markdown: string,
   { quote, buttons, isUnprompted }: Trimmings,
+  isPosted: IsPosted,
 ): Outgoing[] {
   const opening = route.signature === undefined ? "" : `${route.signature}:`;
   const room = channel.traits.maxLength - (opening ? opening.length + 1 : 0);
   const sign = (text: string): string =>
     opening ? opening + (OPENS_A_BLOCK.test(text) ? "\n" : " ") + text : text;
 
-  const safe = scrubSecrets(markdown, route.secrets);
-  const asWritten = safe.trim() ? [{ text: safe, plain: safe }] : [];
-  const parts = channel.dialect ? renderParts(safe, channel.dialect, room) : asWritten;
+  const parts = renderSafely(channel, route, markdown, room, isPosted);
   return parts.map(({ text, plain }, index) => ({
     id: channel.newMessageId(),
     text: sign(text),
@@ -27,4 +28,18 @@ export function compose(
     ...(index === 0 && { quote }),
     ...(index === parts.length - 1 && { buttons, isUnprompted }),
   }));
+}
+
+/** Markdown as its audience may read it, in parts of at most `limit`: a message's, or a caption's. */
+export function renderSafely(
+  { dialect }: Pick<Channel, "dialect">,
+  { secrets, isMasked }: Pick<Route, "secrets" | "isMasked">,
+  markdown: string,
+  limit: number,
+  isPosted: IsPosted,
+): Part[] {
+  const safe = scrubSecrets(markdown, secrets);
+  if (isMasked) return renderParts(safe, dialect ?? plainDialect, limit, isPosted);
+  if (dialect) return renderParts(safe, dialect, limit);
+  return safe.trim() ? [{ text: safe, plain: safe }] : [];
 }

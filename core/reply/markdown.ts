@@ -2,6 +2,7 @@ import { findBoundary } from "./boundary.ts";
 import { type Dialect, plainDialect } from "./dialect.ts";
 import { layOut } from "./layout.ts";
 import { lexMarkdown } from "./lexer.ts";
+import { type IsPosted, maskRuns } from "./mask.ts";
 import { type Run, writeRuns } from "./runs.ts";
 
 export type { Dialect } from "./dialect.ts";
@@ -18,14 +19,19 @@ const MAY_HOLD_MARKUP = /[\\*_`~[<&\n\r]|^[\s#>+\-\d]/;
 
 /**
  * Renders Markdown for a channel, as parts of at most `limit` UTF-16 units in either form.
- * Markdown that shows nothing gives no parts.
+ * Markdown that shows nothing gives no parts. With `spared`, other personal details are masked.
  */
-export function renderParts(markdown: string, dialect: Dialect, limit: number): Part[] {
+export function renderParts(
+  markdown: string,
+  dialect: Dialect,
+  limit: number,
+  spared?: IsPosted,
+): Part[] {
   if (!(limit >= 2)) throw new RangeError(`A limit of ${limit} cannot hold every character.`);
   const runs = MAY_HOLD_MARKUP.test(markdown)
     ? layOut(lexMarkdown(markdown))
     : [{ text: markdown, marks: [] }];
-  const rest = new Remainder(runs);
+  const rest = new Remainder(spared ? maskRuns(runs, spared) : runs);
   const parts: Part[] = [];
   while (rest.text !== "") {
     const { part, length } = nextPart(rest, dialect, limit);

@@ -18,6 +18,7 @@ export function takeIn(parts: Parts, events: ChatEvent[]): void {
     if (isFromPerson(event) && !event.isHeld && event.speaker.role) release(parts, true);
     const seq = inbox.register(event.key);
     if (seq === undefined) continue;
+    if (event.kind === "human") parts.posted.note(event, event.text);
     if (event.kind === "revision") revise(parts, seq, event);
     else if (event.kind === "human") stepIn(parts, seq, event);
     else if (event.kind === "steer") steer(parts, event);
@@ -37,6 +38,8 @@ function hear(parts: Parts, seq: number, event: MessageEvent | CommandEvent): vo
   if (!edits || !chronicle.revise(edits, speaker.id, text)) {
     chronicle.add({ from: "person", text, at, ref, name: speaker.name, person: speaker.id });
   }
+  if (edits) parts.posted.revise(event, edits, text);
+  else parts.posted.note(event, text);
   if (event.isHeld) {
     inbox.queue(seq, event);
     return applyDecision(parts, event.heard);
@@ -103,6 +106,7 @@ function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
   // In a private chat there is one sender, even if they were once known as two people.
   const author = spoken.isInGroup ? spoken.speaker.id : undefined;
   parts.chronicle.revise(target, author, text ?? DELETED);
+  parts.posted.revise(spoken, target, text);
   turns.requote(target, text);
   const versions = transcript.withRef(target, author);
   for (const version of versions) {

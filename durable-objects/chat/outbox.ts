@@ -11,6 +11,7 @@ import type { Store } from "../../features/store.ts";
 import { literal } from "../../core/reply/literal.ts";
 import { scrubSecrets } from "../../core/reply/scrub.ts";
 import type { Chronicle } from "./chronicle.ts";
+import type { Posted } from "./posted.ts";
 import type { Reports } from "./reports.ts";
 
 /** A reply that has not gone by then would only confuse. */
@@ -58,6 +59,7 @@ interface Parts {
   channels: Channels;
   reports: Reports;
   chronicle: Chronicle;
+  posted: Posted;
   currentRoute(): Promise<Route | undefined>;
 }
 
@@ -69,9 +71,11 @@ export class Outbox implements Chore {
 
   /** Waits for nothing, so it is durable with the caller's other writes. */
   say(route: Route, markdown: string, trimmings: Trimmings = {}, purpose?: Purpose): boolean {
-    const { store, channels } = this.parts;
+    const { store, channels, posted } = this.parts;
     const now = Date.now();
-    const messages = compose(channels.of(route.channel), route, markdown, trimmings);
+    const messages = compose(channels.of(route.channel), route, markdown, trimmings, (keys) =>
+      posted.has(keys),
+    );
     let last: number | undefined;
     for (const message of messages) {
       const query = `INSERT INTO outbox (message, state, at, due, purpose) VALUES (?1, 'queued', ?2, ?2, ?3)

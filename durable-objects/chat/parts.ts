@@ -21,6 +21,7 @@ import { Guard } from "./guard.ts";
 import { History } from "./history.ts";
 import { Inbox, type Waiting } from "./inbox.ts";
 import { Outbox } from "./outbox.ts";
+import { Posted } from "./posted.ts";
 import { Reports } from "./reports.ts";
 import { Transcript } from "./transcript.ts";
 import { Stragglers } from "./stragglers.ts";
@@ -55,6 +56,7 @@ export class Parts {
   readonly guard: Guard;
   readonly outbox: Outbox;
   readonly chronicle: Chronicle;
+  readonly posted: Posted;
   readonly watchers: Watchers;
   readonly #workspaceId: string;
 
@@ -78,9 +80,11 @@ export class Parts {
     this.reports = new Reports(store, (reports) => this.workspace.desk.report(id, reports));
     this.guard = new Guard(store, this.reports, id);
     this.chronicle = new Chronicle(store);
+    this.posted = new Posted(store, id);
     this.watchers = new Watchers(store, id, () => this.workspace);
     this.outbox = new Outbox({
       chronicle: this.chronicle,
+      posted: this.posted,
       store,
       channels: this.channels,
       reports: this.reports,

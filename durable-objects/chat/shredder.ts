@@ -38,5 +38,6 @@ export class Shredder implements Chore {
     if (expired.length > 0 && isLastPass) history.purgeIndex();
     outbox.dropFinishedBefore(cutoff);
     this.parts.chronicle.dropBefore(cutoff);
+    this.parts.posted.dropBefore(cutoff);
   }
 }

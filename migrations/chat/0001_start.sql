@@ -52,3 +52,12 @@ CREATE TABLE chronicle (
   outbox INTEGER,
   text TEXT NOT NULL
 );
+
+-- Hashes of the values that people have posted in a group, each with the message that held it.
+CREATE TABLE posted (
+  hash TEXT NOT NULL,
+  ref TEXT NOT NULL,
+  person TEXT NOT NULL,
+  heard INTEGER NOT NULL,
+  PRIMARY KEY (hash, ref, person)
+) WITHOUT ROWID;
