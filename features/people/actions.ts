@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { type Action, actionsOn } from "../../core/action/action.ts";
 import { PageQuery, wholeList } from "../../core/page.ts";
-import { admins, adminsInPrivate } from "../../core/policy/actor.ts";
+import { admins, adminsInPrivate, ROLES } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
 import { literal } from "../../core/reply/literal.ts";
+import { MAX_BODY_BYTES } from "../../core/wire/limits.ts";
 import type { Connections } from "../connections/connections.ts";
 import type { Allowlist, Listing } from "./allowlist.ts";
 
@@ -15,10 +16,25 @@ const action = actionsOn<Services>();
 
 const Query = z.string().trim().max(200);
 
+const Filter = z.strictObject({
+  query: Query.optional().describe("Part of a name or number."),
+  role: z.enum([...ROLES, "stranger", "blocked"]).optional(),
+});
+
+const NAMES_SAID = 20;
+
 const Entries = z.strictObject({
-  entries: z.string().max(500_000).describe("Numbers, ids or groups, as people type them."),
+  entries: z
+    .string()
+    .max(MAX_BODY_BYTES)
+    .describe("Numbers, ids or groups as people type them, or the text of a CSV or vCard file."),
   connection: z.string().optional().describe("By default this chat's, or the only one."),
 });
+
+function someOf(names: string[]): string {
+  const more = names.length > NAMES_SAID ? ` and ${names.length - NAMES_SAID} more` : "";
+  return literal(names.slice(0, NAMES_SAID).join(", ")) + more;
+}
 
 function listing(verb: string, past: string, standing: Listing, help: string): Action<Services> {
   return action({
@@ -30,9 +46,11 @@ function listing(verb: string, past: string, standing: Listing, help: string): A
     idempotent: true,
     async run({ entries, connection }, { workspace, actor }) {
       const id = connection ?? (await workspace.connections.meantIn(actor.chat));
-      return { entries: await workspace.allowlist.set(id, entries, standing) };
+      return workspace.allowlist.set(id, entries, standing, actor.person.role);
     },
-    say: ({ entries }) => `${past} ${literal(entries.join(", "))}.`,
+    say: ({ entries, skipped }) =>
+      `${past} ${someOf(entries) || "nobody"}.` +
+      (skipped.length > 0 ? ` Skipped ${someOf(skipped.map(({ line }) => `line ${line}`))}.` : ""),
     commands: [
       {
         name: verb,
@@ -51,12 +69,24 @@ export const peopleActions = [
   action({
     name: "people_list",
     description: "List the people that the workspace knows, newest first.",
-    input: PageQuery,
+    input: PageQuery.extend(Filter.shape),
     allowed: adminsInPrivate,
     effect: () => "read",
     idempotent: true,
     run: (page, { workspace }) => workspace.allowlist.people(page),
     route: { method: "GET", path: "/api/people" },
+  }),
+  action({
+    name: "people_export",
+    description: "Give the people as CSV, which allowing and blocking read back.",
+    input: Filter,
+    allowed: adminsInPrivate,
+    effect: () => "read",
+    idempotent: true,
+    async run(filter, { workspace }) {
+      return { fileName: "people.csv", csv: await workspace.allowlist.csv(filter) };
+    },
+    route: { method: "GET", path: "/api/people/export" },
   }),
   action({
     name: "contacts_search",

@@ -1,7 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { Channels } from "../../channels/index.ts";
 import type { Contact, Entry, Linking } from "../../core/channel.ts";
-import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
+import type { Page, PageQuery } from "../../core/page.ts";
 import type { Role, Standing } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { literal } from "../../core/reply/literal.ts";
@@ -11,20 +11,22 @@ import type { Directory } from "../chats/directory.ts";
 import type { Chore, Chores } from "../chore.ts";
 import type { Connection, Connections } from "../connections/connections.ts";
 import type { Store } from "../store.ts";
-import { type Address, OWNER, type People } from "./people.ts";
+import { type List, type Listed, readList } from "./lists/read.ts";
+import { LOOK_UPS_AT_ONCE, SlowLookUps } from "./look-ups.ts";
+import { OWNER, type People } from "./people.ts";
+import { outranks } from "./roles.ts";
+import { type PeopleFilter, type PersonView, Roster } from "./roster.ts";
 
-const MAX_ENTRIES = 10_000;
-const LOOK_UPS_AT_ONCE = 20;
+/** A list up to this long is looked up at once, and unknown senders wait for the outcome. */
+const MAX_PROMPT_LOOK_UPS = 100;
 
 /** What an entry on the list can be made. */
 export type Listing = Extract<Standing, "owner" | "member" | "blocked">;
 
-export interface PersonView {
-  seq: number;
-  id: string;
-  name: string | null;
-  role: Standing;
-  addresses: Address[];
+export interface Applied {
+  entries: string[];
+  /** The lines that give no number, or whose exported role does not belong on this list. */
+  skipped: List["skipped"];
 }
 
 export interface ContactView extends Contact {
@@ -34,9 +36,14 @@ export interface ContactView extends Contact {
 interface Unsettled {
   seq: number;
   connection: string;
+  /** While it waits for a country, the person's name follows on a second line. */
   typed: string;
-  standing: Listing;
+  standing: Standing;
   address: string | null;
+}
+
+interface Item extends Pick<Listed, "typed" | "name" | "entry"> {
+  standing: Standing;
 }
 
 interface Parts {
@@ -54,57 +61,63 @@ interface Parts {
  * country, and for the channel, to learn the address that it is really registered under.
  */
 export class Allowlist extends RpcTarget implements Chore {
+  readonly #roster: Roster;
+  readonly #slow: SlowLookUps;
+
   constructor(private readonly parts: Parts) {
     super();
+    this.#roster = new Roster(parts.store, parts.channels);
+    this.#slow = new SlowLookUps(parts.store, parts.connections);
   }
 
-  /** Refuses the whole list if one entry cannot be read. Resolves with the entries' names. */
-  async set(connectionId: string, typed: string, standing: Listing): Promise<string[]> {
-    const { connections, people, channels } = this.parts;
+  /** Refuses the whole list if one entry cannot be read. */
+  async set(
+    connectionId: string,
+    typed: string,
+    standing: Listing,
+    by: Role = "owner",
+  ): Promise<Applied> {
+    const { connections, people, store } = this.parts;
     const connection = connections.get(connectionId);
-    const entries = this.check(connection.channel, typed, standing, connection.self);
-    const isOwner = ([, entry]: [string, Entry]): boolean =>
-      entry.kind === "person" && people.peek(connection.channel, [entry.address])?.id === OWNER;
-    if (standing === "blocked" && entries.some(isOwner)) {
-      throw new Refusal("invalid", "The owner cannot be blocked.");
-    }
-    if (entries.some(([, { kind }]) => kind === "everyone")) {
+    const list = this.#read(connection.channel, typed, standing, connection.self);
+    const belongs = ({ role }: Listed): boolean =>
+      !role || (role !== "stranger" && (role === "blocked") === (standing === "blocked"));
+    const listed = list.listed.filter(belongs);
+    if (standing === "blocked") this.#protectStaff(connection.channel, listed, by);
+    if (listed.some(({ entry }) => entry.kind === "everyone")) {
       await connections.update(connection.id, { allowsEveryone: standing !== "blocked" });
     }
-    if (standing === "blocked") this.parts.store.run("UPDATE unsettled SET overrules = 0");
-    if (standing === "owner") people.detach(connection.channel, OWNER);
-    for (const [text, entry] of entries) this.#apply(connection, text, entry, standing);
+    store.atomically(() => {
+      if (standing === "blocked") store.run("UPDATE unsettled SET overrules = 0");
+      if (standing === "owner") people.detach(connection.channel, OWNER);
+      this.#apply(
+        connection,
+        listed.map((it) => ({ ...it, standing: it.role === "guest" ? it.role : standing })),
+      );
+    });
     this.parts.scheduler.wake();
 
-    const { linking } = channels.of(connection.channel);
-    return entries.map(([text, it]) => ("address" in it && linking?.display(it.address)) || text);
+    const linking = this.#linking(connection.channel);
+    const entries = listed.map(({ typed: text, name, entry }) => {
+      const shown = "address" in entry ? (linking.display(entry.address) ?? entry.address) : text;
+      return name ? `${name} (${shown})` : shown;
+    });
+    const leftOut = list.listed.filter((it) => !belongs(it));
+    const skipped = [...list.skipped, ...leftOut.map(({ line, name }) => ({ line, name }))];
+    return { entries, skipped: skipped.sort((one, other) => one.line - other.line) };
   }
 
-  /** Reads a list without storing it. */
-  check(channel: string, typed: string, standing: Listing, self?: string[]): [string, Entry][] {
-    const texts = this.#linking(channel).splitEntries(typed);
-    if (texts.length === 0) throw new Refusal("invalid", "Give at least one number or id.");
-    if (texts.length > MAX_ENTRIES) {
-      throw new Refusal("too_large", `A list may hold ${MAX_ENTRIES} entries at most.`);
-    }
-    const read = this.#reader(channel, self);
-    return texts.map((text) => {
-      const entry = read(text);
-      if (entry.kind === "invalid") throw new Refusal("invalid", entry.reason);
-      const isOnePerson = texts.length === 1 && entry.kind !== "group" && entry.kind !== "everyone";
-      if (standing === "owner" && !isOnePerson) {
-        throw new Refusal("invalid", `The owner is one person, and "${typed}" is not.`);
-      }
-      return [text, entry];
-    });
+  /** Refuses a list as `set` would, and stores nothing. */
+  check(channel: string, typed: string, standing: Listing): void {
+    this.#read(channel, typed, standing, undefined);
   }
 
-  people({ cursor, limit }: PageQuery): Page<PersonView> {
-    const { people } = this.parts;
-    const views = people.list(cursor, limit + 1).map(({ seq, id, name, standing }) => {
-      return { seq, id, name, role: standing, addresses: people.addressesOf(id) };
-    });
-    return pageOf(views, limit);
+  people(query: PageQuery & PeopleFilter): Page<PersonView> {
+    return this.#roster.page(query);
+  }
+
+  csv(filter: PeopleFilter): string {
+    return this.#roster.csv(filter);
   }
 
   /** The address book of the owner's own phone is for the owner alone. */
@@ -126,12 +139,12 @@ export class Allowlist extends RpcTarget implements Chore {
   }
 
   due(): number | undefined {
-    return this.#ready() ? 0 : undefined;
+    return this.#ready() ? 0 : this.#slow.due();
   }
 
   async work(): Promise<void> {
     const connection = this.#ready();
-    if (!connection) return;
+    if (!connection) return this.#slow.work((id, addresses) => this.#lookUp(id, addresses));
     this.#giveCountries(connection);
 
     const { store, people } = this.parts;
@@ -141,16 +154,38 @@ export class Allowlist extends RpcTarget implements Chore {
       LOOK_UPS_AT_ONCE,
     );
     if (rows.length === 0) return;
-    const asked = rows.map(({ address }) => address);
-    const found = await this.#linking(connection.channel).lookUp?.(connection.id, asked);
+    await this.#lookUp(
+      connection.id,
+      rows.map(({ address }) => address),
+    );
     for (const { seq, address, standing } of rows) {
-      const registered = found?.[address] ?? [];
-      const person = people.recognise(connection.channel, { addresses: [address, ...registered] });
       const overrules = store.one("SELECT 1 FROM unsettled WHERE seq = ? AND overrules", seq);
       if (overrules && standing === "member")
         people.setStanding(connection.channel, address, standing);
-      if (person?.id === OWNER) this.#addressOwner(connection, [...registered, address]);
       store.run("DELETE FROM unsettled WHERE seq = ?", seq);
+    }
+  }
+
+  #protectStaff(channel: string, listed: Listed[], by: Role): void {
+    for (const { entry, typed, line } of listed) {
+      const person = entry.kind === "person" && this.parts.people.peek(channel, [entry.address]);
+      if (!person || outranks(by, person.standing)) continue;
+      const where = listed.length > 1 ? ` Take "${typed}" off line ${line}.` : "";
+      throw person.id === OWNER
+        ? new Refusal("invalid", `The owner cannot be blocked.${where}`)
+        : new Refusal("forbidden", `Only the owner can block an admin.${where}`);
+    }
+  }
+
+  /** Links each address to those that its account is registered under. */
+  async #lookUp(id: string, addresses: string[]): Promise<void> {
+    const connection = this.parts.connections.get(id);
+    const found = await this.#linking(connection.channel).lookUp?.(id, addresses);
+    for (const address of addresses) {
+      const registered = found?.[address] ?? [];
+      const party = { addresses: [address, ...registered] };
+      const person = this.parts.people.recognise(connection.channel, party);
+      if (person?.id === OWNER) this.#addressOwner(connection, [...registered, address]);
     }
   }
 
@@ -169,37 +204,78 @@ export class Allowlist extends RpcTarget implements Chore {
 
   /** The owner's own entry goes first, since the others take its country. */
   #giveCountries(connection: Connection): void {
-    const rows = this.parts.store.all<Unsettled>(
-      `SELECT * FROM unsettled WHERE connection = ? AND address IS NULL
-       ORDER BY standing <> 'owner', seq`,
-      connection.id,
-    );
-    for (const { seq, typed, standing } of rows) {
-      this.parts.store.run("DELETE FROM unsettled WHERE seq = ?", seq);
-      const entry = this.#reader(connection.channel, connection.self)(typed);
-      this.#apply(connection, typed, entry, standing);
+    for (const whose of ["=", "<>"]) {
+      const rows = this.parts.store.all<Unsettled>(
+        `DELETE FROM unsettled WHERE connection = ? AND address IS NULL AND standing ${whose} 'owner'
+         RETURNING *`,
+        connection.id,
+      );
+      const read = this.#reader(connection.channel, connection.self);
+      const items = rows
+        .sort((one, other) => one.seq - other.seq)
+        .map((row) => {
+          const [typed = "", name = ""] = row.typed.split("\n");
+          return { typed, name, standing: row.standing, entry: read(typed) };
+        });
+      this.#apply(connection, items);
     }
   }
 
-  #apply(connection: Connection, typed: string, entry: Entry, standing: Listing): void {
-    const { store, people, directory, alerts } = this.parts;
-    if (entry.kind === "group") {
-      directory.setAllowed(connection.id, entry.address, standing !== "blocked");
-    } else if (entry.kind === "invalid") {
-      const text = `I left an entry off the allowlist. ${literal(entry.reason)}`;
-      alerts.raise({ topic: `entry/${typed}`, text, oncePerMs: DAY });
-    } else if (entry.kind === "person") {
-      people.setStanding(connection.channel, entry.address, standing);
+  #apply(connection: Connection, items: Item[]): void {
+    const { store, directory, alerts } = this.parts;
+    const isLong = items.length > MAX_PROMPT_LOOK_UPS;
+    const slow: string[] = [];
+    const wait = (typed: string, standing: Standing, address?: string): void => {
+      const query =
+        "INSERT INTO unsettled (connection, typed, standing, address) VALUES (?, ?, ?, ?)";
+      store.run(query, connection.id, typed, standing, address);
+    };
+    for (const { typed, name, entry, standing } of items) {
+      if (entry.kind === "group") {
+        directory.setAllowed(connection.id, entry.address, standing !== "blocked");
+      } else if (entry.kind === "invalid") {
+        const text = `I left an entry off the allowlist. ${literal(entry.reason)}`;
+        alerts.raise({ topic: isLong ? "entries" : `entry/${typed}`, text, oncePerMs: DAY });
+      } else if (entry.kind === "needs-country") {
+        wait(`${typed}\n${name}`, standing);
+      } else if (entry.kind === "person") {
+        const isLinked = this.#enrol(connection.channel, entry.address, name, standing);
+        if (entry.needsLookUp && !isLong) wait(typed, standing, entry.address);
+        else if (entry.needsLookUp && !isLinked) slow.push(entry.address);
+      }
     }
-    if (entry.kind === "needs-country" || (entry.kind === "person" && entry.needsLookUp)) {
-      store.run(
-        "INSERT INTO unsettled (connection, typed, standing, address) VALUES (?, ?, ?, ?)",
-        connection.id,
-        typed,
-        standing,
-        entry.kind === "person" ? entry.address : null,
-      );
+    this.#slow.add(connection.id, slow);
+  }
+
+  /** True if the channel has already told of another address of theirs. */
+  #enrol(channel: string, address: string, name: string, standing: Standing): boolean {
+    const { people, store } = this.parts;
+    const party = { addresses: [address], name };
+    const known = people.peek(channel, [address]);
+    if (!known && standing !== "owner") {
+      // Nothing can be waiting on someone new, and announcing each would slow a long list.
+      const { id } = people.add(channel, party);
+      store.run("UPDATE people SET standing = ? WHERE id = ?", standing, id);
+      return false;
     }
+    const isStaff = known?.standing === "owner" || known?.standing === "admin";
+    if (known?.standing !== standing && !(isStaff && standing === "guest")) {
+      people.setStanding(channel, address, standing);
+    }
+    if (name && !isStaff) people.recognise(channel, party);
+    return people.addressesOf(known?.id ?? OWNER).filter((it) => it.channel === channel).length > 1;
+  }
+
+  #read(channel: string, typed: string, standing: Listing, self: string[] | undefined): List {
+    const linking = this.#linking(channel);
+    const split = (text: string): string[] => linking.splitEntries(text);
+    const list = readList(typed, { channel, split, read: this.#reader(channel, self) });
+    const kinds = list.listed.map(({ entry }) => entry.kind);
+    const isOnePerson = kinds.length === 1 && kinds[0] !== "group" && kinds[0] !== "everyone";
+    if (standing === "owner" && !isOnePerson) {
+      throw new Refusal("invalid", `The owner is one person, and "${typed}" is not.`);
+    }
+    return list;
   }
 
   #reader(channel: string, self: string[] | undefined): (typed: string) => Entry {
