@@ -16,12 +16,15 @@ export interface Line {
 /** Splits text into the entries of one channel. */
 export type Split = (text: string) => string[];
 
+const DATE =
+  /(?<![\d+./-])(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d)(?:[ T]\d\d?:[\d:.]+)?(?![\d./-])/g;
+
+/** Those of a date do not count. */
 export function countDigits(text: string): number {
-  return text.match(/\p{Nd}/gu)?.length ?? 0;
+  return text.replace(DATE, "").match(/\p{Nd}/gu)?.length ?? 0;
 }
 
 /** A number or id with nothing else beside it, as opposed to a name, a date or a row's number. */
 export function isBareEntry(cell: string): boolean {
-  const isDate = /^(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{4})\b/.test(cell);
-  return !isDate && countDigits(cell) >= 7 && /^[^\p{L}:]+(?:@[a-z.]+)?$/u.test(cell);
+  return countDigits(cell) >= 7 && /^[^\p{L}:]+(?:@[a-z.]+)?$/u.test(cell);
 }

@@ -8,7 +8,9 @@ const EMAIL = /^[^\s@]*[a-z][^\s@]*@[^\s@]+$/i;
 const ENTRY_IN_TEXT = /\S*(?:@|wa\.me\/|:\/\/)\S*|(?:tel:)?[(+]{0,2}\p{Nd}[\p{Nd} ()./-]{4,}/giu;
 
 export function readLoose(rows: Row[], split: Split): Line[] {
-  const lines = rows.map((row) => lineOf(row, split));
+  const lines = rows
+    .map((row) => lineOf(row, split))
+    .filter(({ name, entries }) => name || entries.length > 0);
   // Words above the first entry are a title. Below it, they are an entry gone wrong.
   const first = lines.findIndex(({ entries }) => entries.length > 0);
   return lines.map((line, index) =>

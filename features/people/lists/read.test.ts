@@ -25,6 +25,10 @@ describe("a list", () => {
     ["bullets", "Team\n* Ann Lee (202) 555-0142\n2. +447700900123 - José Núñez"],
     ["addresses", '"Ann Lee" <+12025550142>\r"José Núñez" <447700900123@s.whatsapp.net>'],
     ["no header", "Ann,Lee,2025550142,ann@example.com\n+447700900123,José Núñez,Madrid"],
+    [
+      "a fence",
+      "```\n# Exported: 2030-01-07 10:00\nAnn Lee,2025550142,02/01/2030\nJosé Núñez,+447700900123\n```",
+    ],
     ["Sheets", "Ann Lee\t202-555-0142\nJosé Núñez\t447700900123\n"],
     [
       "Excel",
