@@ -75,7 +75,7 @@ export class Allowlist extends RpcTarget implements Chore {
     connectionId: string,
     typed: string,
     standing: Listing,
-    by: Role = "owner",
+    by: Role = "admin",
   ): Promise<Applied> {
     const { connections, people, store } = this.parts;
     const connection = connections.get(connectionId);
@@ -183,10 +183,23 @@ export class Allowlist extends RpcTarget implements Chore {
     const found = await this.#linking(connection.channel).lookUp?.(id, addresses);
     for (const address of addresses) {
       const registered = found?.[address] ?? [];
+      if (this.#wouldBlockAdmin(connection.channel, address, registered)) continue;
       const party = { addresses: [address, ...registered] };
       const person = this.parts.people.recognise(connection.channel, party);
       if (person?.id === OWNER) this.#addressOwner(connection, [...registered, address]);
     }
+  }
+
+  /** Linking would spread the block, whoever made it, and only the owner unmakes admins. */
+  #wouldBlockAdmin(channel: string, address: string, registered: string[]): boolean {
+    const { people, alerts } = this.parts;
+    if (people.peek(channel, [address])?.standing !== "blocked") return false;
+    const admin = people.peek(channel, registered);
+    if (admin?.standing !== "admin") return false;
+    const number = literal(this.#linking(channel).display(address) ?? address);
+    const text = `I did not block ${number}, which is an admin's. Change their role under People.`;
+    alerts.raise({ topic: `entry/${address}`, text, oncePerMs: DAY });
+    return true;
   }
 
   /** The owner is written to before they have written, which works only at a registered address. */

@@ -56,6 +56,10 @@ describe("a list of people", () => {
     const world = await World.open();
     const [adam, ada] = [await world.person("Adam", "admin"), await world.person("Ada", "admin")];
     expect(await adam.say(`/block ${ada.number}`)).toEqual(["Only the owner can block an admin."]);
+    answerHost(world, "/lookup", () => ({ 12025550177: ada.account.addresses }));
+    await adam.say("/block +12025550177");
+    expect(await ada.say("hi")).toEqual(["Re: hi"]);
+    expect(world.owner.texts.at(-1)).toContain("I did not block +1 202 555 0177");
     expect(await world.owner.say(`/block ${ada.number}`)).toEqual(["Blocked +1 202 555 0103."]);
   });
 

@@ -9,7 +9,7 @@ const ENTRY_IN_TEXT = /\S*(?:@|wa\.me\/|:\/\/)\S*|(?:tel:)?[(+]{0,2}\p{Nd}[\p{Nd
 
 export function readLoose(rows: Row[], split: Split): Line[] {
   const lines = rows
-    .map((row) => lineOf(row, split))
+    .map((row) => lineOf(row, split, rows.length === 1))
     .filter(({ name, entries }) => name || entries.length > 0);
   // Words above the first entry are a title. Below it, they are an entry gone wrong.
   const first = lines.findIndex(({ entries }) => entries.length > 0);
@@ -18,7 +18,7 @@ export function readLoose(rows: Row[], split: Split): Line[] {
   );
 }
 
-function lineOf({ number, cells }: Row, split: Split): Line {
+function lineOf({ number, cells }: Row, split: Split, isAlone: boolean): Line {
   const pieces = cells
     .map((cell, index) => (index === 0 ? cell.replace(BULLET, "") : cell))
     .flatMap((cell) => (isEntry(cell) || countDigits(cell) > 0 ? split(cell) : cell))
@@ -35,6 +35,9 @@ function lineOf({ number, cells }: Row, split: Split): Line {
       "or name the columns in a first line such as Name,Phone.";
     return { ...line, problem };
   }
+  // With no other line to show that it is a column of names, what follows is meant as an entry.
+  const after = pieces.slice(pieces.indexOf(entry) + 1);
+  if (isAlone && after.length > 0) return { number, name: "", entries: [entry, ...after] };
   const before = pieces.slice(0, pieces.indexOf(entry));
   const names = (before.length > 0 ? before : words.slice(0, 1)).filter((it) => !EMAIL.test(it));
   const beside = /\p{L}/u.test(entry) ? entry.slice(0, 300).replace(ENTRY_IN_TEXT, " ") : "";

@@ -89,6 +89,7 @@ describe("a list", () => {
     ["Phone,Name\n2025550142,Ann,2025550143,Bob", /^Line 2: .* more columns/],
     ["Name,Phone\nAnn,2025550142\nBob,*", /^Line 3: "\*"/],
     ["Ann,2025550142\nBob,*", /^Line 2: "Bob"/],
+    ["2025550142, Bob", /^"Bob" is not a phone number/],
     ["Ann,2025550142\nBob", /^Line 2: "Bob" is not a phone number/],
     ["Ann,2025550142,2025550143\n", /^"Ann" stands among several entries/],
     ["BEGIN:VCARD\nFN:Ann\nTEL:2025550142\n", /^Line 1: .* whole contact card/],
