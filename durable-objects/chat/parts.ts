@@ -21,8 +21,12 @@ import { Guard } from "./guard.ts";
 import { History } from "./history.ts";
 import { Inbox, type Waiting } from "./inbox.ts";
 import { Outbox } from "./outbox.ts";
+import { Posted } from "./posted.ts";
 import { Reports } from "./reports.ts";
 import { Transcript } from "./transcript.ts";
+import { Stragglers } from "./stragglers.ts";
+import { Tab } from "./tab.ts";
+import { TurnControls } from "./turn-controls.ts";
 import { Turns } from "./turns.ts";
 
 /** What an action can use in a chat. */
@@ -46,10 +50,14 @@ export class Parts {
   readonly transcript: Transcript;
   readonly history: History;
   readonly turns: Turns;
+  readonly controls = new TurnControls(this);
+  readonly stragglers = new Stragglers();
+  readonly tab: Tab;
   readonly reports: Reports;
   readonly guard: Guard;
   readonly outbox: Outbox;
   readonly chronicle: Chronicle;
+  readonly posted: Posted;
   readonly watchers: Watchers;
   readonly #workspaceId: string;
 
@@ -68,13 +76,16 @@ export class Parts {
     const index = new SearchIndex(store);
     this.transcript = new Transcript(store, index);
     this.history = new History(store, this.transcript, index, () => this.turns.open?.id);
-    this.turns = new Turns(store, this.inbox, this.transcript, (job) => this.reports.job(job));
+    this.turns = new Turns(store, this.inbox, this.transcript);
+    this.tab = new Tab(store);
     this.reports = new Reports(store, (reports) => this.workspace.desk.report(id, reports));
     this.guard = new Guard(store, this.reports, id);
     this.chronicle = new Chronicle(store);
+    this.posted = new Posted(store, id);
     this.watchers = new Watchers(store, id, () => this.workspace);
     this.outbox = new Outbox({
       chronicle: this.chronicle,
+      posted: this.posted,
       store,
       channels: this.channels,
       reports: this.reports,
@@ -139,7 +150,7 @@ export class Parts {
   }
 
   #services(seq: number): ChatServices {
-    const { turns, transcript, history, outbox, env } = this;
+    const { turns, controls, transcript, history, outbox, env } = this;
     return {
       ...workspaceServices(env, this.#workspaceId),
       actions: ACTIONS,
@@ -147,11 +158,11 @@ export class Parts {
       archiveOf: (chat) => chatAt(env, this.#workspaceId, chat).archive,
       conversation: {
         reset: () => transcript.startOver(seq),
-        stop: (actor) => turns.stop(actor, seq),
+        stop: (actor) => controls.stop(actor, seq),
         question: () => turns.question(),
-        retry: (actor) => turns.retry(actor),
+        retry: (actor) => controls.retry(actor),
         undo(actor) {
-          const undone = turns.undo(actor);
+          const undone = controls.undo(actor);
           history.noteRevised(undone.turn);
           return undone;
         },

@@ -43,16 +43,16 @@ export class ChatDesk extends RpcTarget {
     chat: string,
     person: string,
     ticket: Ticket,
-    { usage, failure }: Settlement,
+    { usage, failure, isAnswered }: Settlement,
   ): Promise<Clearance> {
     const { budget, models, access } = this.parts;
     await budget.settle(ticket, usage);
-    if (usage ?? failure) models.noteOutcome(ticket.model, failure);
+    if (isAnswered ?? failure) models.noteOutcome(ticket.model, failure);
     return access.clear(chat, person);
   }
 
   report(chatId: string, reports: Report[]): void {
-    const { directory, decisions, alerts, access, audit, timekeeper } = this.parts;
+    const { directory, decisions, alerts, names, audit, timekeeper } = this.parts;
     const chat = directory.get(chatId);
     if (!chat) return;
     for (const report of reports) {
@@ -60,7 +60,7 @@ export class ChatDesk extends RpcTarget {
         case "alert":
           alerts.raise({
             ...report,
-            text: report.text.replace("{chat}", () => literal(access.nameOf(chatId))),
+            text: report.text.replace("{chat}", () => literal(names.nameOf(chatId))),
           });
           break;
         case "audit":

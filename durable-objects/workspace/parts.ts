@@ -13,6 +13,12 @@ import { Lists } from "../../features/lists/lists.ts";
 import { Memory } from "../../features/memory/memory.ts";
 import { Days } from "../../features/budget/days.ts";
 import { Chats } from "../../features/chats/chats.ts";
+import { Finder } from "../../features/chats/finder.ts";
+import { Homes } from "../../features/chats/homes.ts";
+import { Leases } from "../../features/chats/leases.ts";
+import { Names } from "../../features/chats/names.ts";
+import { Readers } from "../../features/chats/readers.ts";
+import { Steering } from "../../features/chats/steering.ts";
 import { Live } from "../../features/live/live.ts";
 import { Doorman } from "../../features/strangers/doorman.ts";
 import type { Grantor } from "../../features/integrations/integrations.ts";
@@ -65,6 +71,12 @@ export class Parts {
   readonly audit: Audit;
   readonly grantors: Grantor[] = [];
   readonly chats: Chats;
+  readonly finder = new Finder(this);
+  readonly homes = new Homes(this);
+  readonly leases = new Leases(this);
+  readonly names = new Names(this);
+  readonly readers = new Readers(this);
+  readonly steering = new Steering(this);
   readonly days: Days;
   readonly doorman: Doorman;
   readonly live: Live;
@@ -93,7 +105,7 @@ export class Parts {
     });
     this.directory = new Directory(store);
     this.decisions = new Decisions(store, (connection, address) =>
-      this.access.titleAt(connection, address),
+      this.names.titleAt(connection, address),
     );
     this.links = new Links(store, this.settings, this.channels, config, this.directory);
     this.alerts = new Alerts(this);
@@ -117,7 +129,9 @@ export class Parts {
     this.days = new Days(this);
     this.chats = new Chats(this);
     this.doorman = new Doorman(this);
-    this.live = new Live(state, store, (person, chat) => this.chats.mayRead(person, chat));
+    this.live = new Live(state, store, (person, chat) =>
+      this.readers.mayRead(person, this.directory.get(chat)),
+    );
     const { doorman, settings, links, allowlist, alerts, timekeeper, approvals, audit } = this;
     const retention = new Retention(this);
     this.scheduler.add({
@@ -139,7 +153,7 @@ export class Parts {
     return {
       events,
       keepDays: this.settings.current.workspace.keepDays,
-      isWatched: this.live.isWatched,
+      isWatched: this.live.isWatched(),
     };
   }
 
