@@ -15,3 +15,14 @@ export const READ_LIMITS = {
 
 export const megabytes = (bytes: number): string => `${bytes / MB} MB`;
 export const counted = (count: number): string => count.toLocaleString("en-US");
+
+/** Several times what a model writes in one call. */
+export const MAKE_LIMITS = {
+  characters: 100_000,
+  /** Of a table in a PDF or Word file. A page has no room for more. */
+  pageColumns: 16,
+  series: 8,
+  points: 400,
+  bars: 120,
+  slices: 12,
+};

@@ -1,0 +1,5 @@
+export interface Made {
+  bytes: Uint8Array;
+  mime: string;
+  extension: string;
+}
