@@ -1,4 +1,5 @@
 /** Every feature's actions. A new feature adds its own to one of these lists. */
+import { claimActions } from "./accounts/claim-actions.ts";
 import { approvalActions } from "./approvals/actions.ts";
 import { auditActions } from "./audit/actions.ts";
 import { budgetActions } from "./budget/actions.ts";
@@ -33,6 +34,7 @@ export const WORKSPACE_ACTIONS = [
   ...peopleActions,
   ...modelActions,
   ...roleActions,
+  ...claimActions,
   ...tokenActions,
   ...decisionActions,
   ...healthActions,

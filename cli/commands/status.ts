@@ -16,7 +16,9 @@ export async function status(): Promise<void> {
     api.connections(),
   ]);
   say(`Assistant  ${assistantName}`);
-  say(`Model      ${model ?? "none yet: set OPENAI_API_KEY and ERRAND_MODEL, then restart"}`);
+  say(
+    `Model      ${model ?? "none yet: choose one in the dashboard, or set OPENAI_API_KEY and ERRAND_MODEL, then restart"}`,
+  );
   say(`Time zone  ${timezone}`);
   say(`Workspace  ${workspace}\n`);
 
@@ -31,5 +33,5 @@ export async function status(): Promise<void> {
     for (const { from, to } of connection.outages) say(`  Offline: ${times.formatRange(from, to)}`);
   }
   if (connections.length === 0)
-    say('Nothing is linked yet. To link WhatsApp, run "npx errand pair".');
+    say('Nothing is linked yet. To link WhatsApp, open the dashboard or run "npx errand pair".');
 }

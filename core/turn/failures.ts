@@ -13,7 +13,8 @@ export const FAILURES = {
   noModel: {
     reason: "no-model",
     cause:
-      "No model is set, so only commands work. Put `ERRAND_MODEL` and `OPENAI_API_KEY` in the " +
+      "No model is set, so only commands work. Choose one under Models and keys in the " +
+      "dashboard. Or put `ERRAND_MODEL` and `OPENAI_API_KEY` in the " +
       "`.env` file, with `OPENAI_BASE_URL` if your provider is not OpenAI, and start Errand again.",
   },
   keepsCrashing: {
@@ -27,7 +28,7 @@ const MODEL_CAUSES: Record<ModelFailure["kind"], string> = {
   busy: "The model's provider is busy or cannot be reached, and trying again did not help.",
   timeout: "The model took too long to answer.",
   overflow: "That is too long for the model, even without the earlier conversation.",
-  key: "The model's provider refused the API key.",
+  key: "The model's provider refused the API key. Change it under Models and keys in the dashboard.",
   billing: "The model's provider reports a billing problem, such as credit that has run out.",
   rejected: "The model's provider refused the request.",
 };

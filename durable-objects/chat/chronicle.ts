@@ -1,4 +1,5 @@
 import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
+import { hideLinks } from "../../features/accounts/hide-links.ts";
 import type { ShownMessage } from "../../features/chats/services.ts";
 import type { Store } from "../../features/store.ts";
 
@@ -24,7 +25,7 @@ export class Chronicle {
   add({ from, text, at = Date.now(), name, person, ref, outbox }: Shown): void {
     const query = `INSERT INTO chronicle (at, stored, author, name, person, ref, outbox, text)
       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`;
-    this.store.run(query, at, Date.now(), from, name, person, ref, outbox, text);
+    this.store.run(query, at, Date.now(), from, name, person, ref, outbox, hideLinks(text));
   }
 
   /** False if there is no such message. */
@@ -32,7 +33,7 @@ export class Chronicle {
     const revised = this.store.one(
       `UPDATE chronicle SET text = ?1 WHERE seq > (SELECT max(seq) FROM chronicle) - ?2
        AND ref = ?3 AND (?4 IS NULL OR person = ?4) RETURNING seq`,
-      text,
+      hideLinks(text),
       RECENT_ROWS,
       ref,
       person,

@@ -116,6 +116,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.decisions;
   }
 
+  get claims(): Parts["claims"] {
+    return this.#parts.claims;
+  }
+
   get enrolment(): Parts["enrolment"] {
     return this.#parts.enrolment;
   }

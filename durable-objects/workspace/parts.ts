@@ -1,6 +1,7 @@
 import { Channels } from "../../channels/index.ts";
 import type { ChatEvent, Delivery } from "../../core/delivery.ts";
 import { Accounts } from "../../features/accounts/accounts.ts";
+import { ChatClaims } from "../../features/accounts/chat-claims.ts";
 import { Enrolment } from "../../features/accounts/enrolment.ts";
 import { SetupLinks } from "../../features/accounts/setup-links.ts";
 import { Alerts } from "../../features/alerts/alerts.ts";
@@ -60,6 +61,7 @@ export class Parts {
   readonly accounts: Accounts;
   readonly setupLinks: SetupLinks;
   readonly enrolment: Enrolment;
+  readonly claims: ChatClaims;
   readonly profile: Profile;
   readonly models: Models;
   readonly budget: Budget;
@@ -115,6 +117,7 @@ export class Parts {
     this.accounts = new Accounts(this);
     this.setupLinks = new SetupLinks(this);
     this.enrolment = new Enrolment(this);
+    this.claims = new ChatClaims(this);
     this.profile = new Profile(this);
     this.models = new Models(this);
     this.budget = new Budget(this);

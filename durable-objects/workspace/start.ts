@@ -19,6 +19,12 @@ const LISTS = [
   ["TELEGRAM_ALLOWED_USERS", "telegram", "member"],
 ] as const;
 
+const ON_CONNECTIONS = on("Connections", "PATCH /api/connections/{id}");
+
+function on(page: string, otherWay: string): string {
+  return `under ${page} in the dashboard, or with ${otherWay}`;
+}
+
 /** With nothing new, this calls neither Postgres nor the socket host. */
 export async function start(parts: Parts, request?: StartRequest): Promise<StartResponse> {
   const seeds = readSeeds(request?.seeds ?? {});
@@ -88,7 +94,7 @@ class Seeding {
       });
     }
     const { assistantName, timezone, dailyTokens } = profile.view();
-    this.#compare("PATCH /api/workspace", {
+    this.#compare(on("Persona", "PATCH /api/workspace"), {
       ERRAND_ASSISTANT_NAME: assistantName,
       ERRAND_TIMEZONE: timezone,
       ERRAND_DAILY_TOKENS: dailyTokens ?? undefined,
@@ -101,7 +107,7 @@ class Seeding {
     const { ERRAND_OWNER_EMAIL: email, ERRAND_OWNER_PASSWORD: password } = this.seeds;
     const account = accounts.of(OWNER);
     if (account) {
-      const remedy = '"npx errand reset-password"';
+      const remedy = 'with "npx errand reset-password"';
       this.#compare(remedy, { ERRAND_OWNER_EMAIL: account.email });
       if (password && !(await passwordsAt(config).verify(password, account.hash))) {
         this.#differs("ERRAND_OWNER_PASSWORD", remedy);
@@ -125,7 +131,7 @@ class Seeding {
     const isNew = await this.#use("ERRAND_API_TOKEN");
     if (await isKnown(token)) return;
     if (isNew) await tokens.issue(OWNER, "ERRAND_API_TOKEN", { token });
-    else this.#differs("ERRAND_API_TOKEN", "POST /api/tokens");
+    else this.#differs("ERRAND_API_TOKEN", on("Account", "POST /api/tokens"));
   }
 
   async #model(): Promise<void> {
@@ -143,13 +149,17 @@ class Seeding {
     const target = first();
     if (!target) {
       this.#notes.push(
-        "No model is set, so only commands work. Put ERRAND_MODEL and OPENAI_API_KEY in .env, " +
+        "No model is set, so only commands work. Choose one under Models and keys in the " +
+          "dashboard. Or put ERRAND_MODEL and OPENAI_API_KEY in .env, " +
           "with OPENAI_BASE_URL if the provider is not OpenAI, and start again.",
       );
       return;
     }
     const stored = { OPENAI_BASE_URL: target.baseUrl, OPENAI_API_KEY: target.apiKey };
-    this.#compare("PUT /api/model", { ...stored, ERRAND_MODEL: target.model });
+    this.#compare(on("Models and keys", "PUT /api/model"), {
+      ...stored,
+      ERRAND_MODEL: target.model,
+    });
   }
 
   async #connections(): Promise<void> {
@@ -169,7 +179,7 @@ class Seeding {
     }
 
     const [whatsapp, telegram] = [this.#first("whatsapp"), this.#first("telegram")];
-    this.#compare("PATCH /api/connections/{id}", {
+    this.#compare(ON_CONNECTIONS, {
       WHATSAPP_MODE: whatsapp?.mode,
       WHATSAPP_DM_POLICY: whatsapp?.dmPolicy,
       WHATSAPP_GROUP_POLICY: whatsapp?.groupPolicy,
@@ -189,7 +199,7 @@ class Seeding {
       } else if (this.#seeded(name) !== (await sha256(typed))) {
         this.#differs(
           name,
-          standing === "owner" ? "PATCH /api/connections/{id}" : "/allow and /block",
+          standing === "owner" ? ON_CONNECTIONS : on("People", "/allow and /block"),
         );
       }
     }
@@ -219,9 +229,7 @@ class Seeding {
   }
 
   #differs(name: SeedName, remedy: string): void {
-    this.#notes.push(
-      `${name} differs from the stored setting, which stays. Change it with ${remedy}.`,
-    );
+    this.#notes.push(`${name} differs from the stored setting, which stays. Change it ${remedy}.`);
   }
 }
 

@@ -41,18 +41,17 @@ export class Accounts extends RpcTarget {
   /** `stamp` was read with the hash that the password matched. */
   passFor({ id, person, stamp }: Pick<Account, "id" | "person" | "stamp">): Pass {
     const { settings, roles } = this.parts;
-    const actor = roles.actorOf(person);
-    if (!actor) throw new Refusal("forbidden", "This account has no access now. Ask an admin.");
-    const lapses = roles.lapsesOf(actor.person.id);
-    return { workspace: settings.workspace, account: id, stamp, lapses };
+    if (!roles.actorOf(person)) {
+      throw new Refusal("forbidden", "This account has no access now. Ask an admin.");
+    }
+    return { workspace: settings.workspace, account: id, stamp, lapses: roles.lapsesOf(person) };
   }
 
   authenticate({ id, account: accountId, stamp, lapses }: Session): Actor | undefined {
     const { settings, roles } = this.parts;
     const account = settings.current.accounts.find((it) => it.id === accountId);
     if (!account || (account.stamp !== stamp && account.spared !== id)) return undefined;
-    const actor = roles.actorOf(account.person);
-    return actor && roles.lapsesOf(actor.person.id) === lapses ? actor : undefined;
+    return roles.lapsesOf(account.person) === lapses ? roles.actorOf(account.person) : undefined;
   }
 
   /** The ids of those that still stand. */
@@ -79,7 +78,7 @@ export class Accounts extends RpcTarget {
 
   /** Ends each of the account's sessions but the `spared` one, and any link to reset it. */
   async setPassword({ id, person, stamp }: Account, hash: string, spared?: string): Promise<void> {
-    const { settings, setupLinks } = this.parts;
+    const { settings, people, setupLinks } = this.parts;
     await settings.change((postgres) => {
       if (!settings.current.accounts.some((it) => it.id === id && it.stamp === stamp)) {
         throw new Refusal("conflict", "The password was changed meanwhile.");
@@ -87,7 +86,7 @@ export class Accounts extends RpcTarget {
       const values = { hash, stamp: newId(), spared: spared ?? null };
       return [postgres.update(table).set(values).where(settings.row(table, id))];
     });
-    setupLinks.withdraw(person);
+    setupLinks.withdraw(people.get(person)?.id ?? person);
   }
 
   /** Takes away the sign-in and the API tokens. The person, their role and their chats stay. */

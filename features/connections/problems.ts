@@ -1,7 +1,7 @@
 import type { LinkProblem, LinkStatus } from "../../core/wire/host.ts";
 import { stampOf } from "../../core/time/zone.ts";
 
-const PAIR = "run `errand pair`";
+const PAIR = "choose Link again under Connections in the dashboard, or run `errand pair`";
 
 const EXPLANATIONS: Record<LinkProblem, string> = {
   unlinked: `The phone has unlinked this device. To link it again, ${PAIR}.`,
@@ -25,7 +25,8 @@ const EXPLANATIONS: Record<LinkProblem, string> = {
     "It is connected but messages are not coming through, and restarting did not help. Remove " +
     `it under Linked devices on the phone, then ${PAIR}.`,
   unreachable: "The service cannot be reached. Errand keeps trying; check the network or proxy.",
-  "bad-token": "The bot token was refused. Get a new one from BotFather.",
+  "bad-token":
+    "The bot token was refused. Get a new one from BotFather, and enter it under Connections in the dashboard.",
 };
 
 export function explain({ code, until }: NonNullable<LinkStatus["problem"]>, zone: string): string {

@@ -93,6 +93,11 @@ export class People {
     this.onStandingChange();
   }
 
+  /** Makes one person of two, on their own word. */
+  unite(one: string, other: string): void {
+    this.#merge(this.get(one) as PersonRecord, this.get(other) as PersonRecord);
+  }
+
   addressesOf(id: string): Address[] {
     return this.store.all("SELECT channel, address FROM addresses WHERE person = ?", id);
   }

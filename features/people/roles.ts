@@ -51,8 +51,9 @@ export class Roles extends RpcTarget implements Chore {
 
   /** How often they have lost their role. Getting it back does not bring their sessions back. */
   lapsesOf(id: string): number {
-    const query = "SELECT lapses FROM role_changes WHERE person = ?";
-    return this.parts.store.one<{ lapses: number }>(query, id)?.lapses ?? 0;
+    const { store, people } = this.parts;
+    const query = "SELECT total(lapses) AS lapses FROM role_changes WHERE person IN (?, ?)";
+    return store.one<{ lapses: number }>(query, id, people.get(id)?.id)?.lapses ?? 0;
   }
 
   /** The person, if the actor may decide about them. */

@@ -5,6 +5,7 @@ export interface Route {
   /** With its `{parameters}`. */
   path: string;
   isPublic: boolean;
+  rule?: { role: string; scope?: string; firstWorkspaceOnly?: true };
   /** The names of the fields that its query and its body take. */
   query: string[];
   body?: string[];
@@ -14,13 +15,14 @@ export interface Route {
 export async function routesOf(errand: Installation): Promise<Route[]> {
   const { paths } = (await errand.api("GET", "/api/openapi.json", undefined, null)).body;
   return Object.entries<object>(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, { security, parameters = [], requestBody }]) => {
+    Object.entries(methods).map(([method, { security, parameters = [], requestBody, ...rest }]) => {
       const schema = requestBody?.content["application/json"]?.schema;
       const forms = schema && (schema.oneOf ?? schema.anyOf ?? [schema]);
       return {
         method: method.toUpperCase(),
         path,
         isPublic: security.length === 0,
+        rule: rest["x-rule"],
         query: parameters.filter((it) => it.in === "query").map(({ name }) => name),
         body: forms && [
           ...new Set(forms.flatMap(({ properties = {} }) => Object.keys(properties))),

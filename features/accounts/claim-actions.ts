@@ -1,0 +1,70 @@
+import * as z from "zod";
+import { actionsOn } from "../../core/action/action.ts";
+import { Nothing, required } from "../../core/action/inputs.ts";
+import { inPrivate } from "../../core/policy/actor.ts";
+import type { Remote } from "../../core/remote.ts";
+import { literal } from "../../core/reply/literal.ts";
+import type { ChatClaims } from "./chat-claims.ts";
+
+const action = actionsOn<{ workspace: Remote<{ claims: ChatClaims }> }>();
+
+/** None is a tool: the model never sees a link, and cannot be talked into asking for one. */
+export const claimActions = [
+  action({
+    name: "dashboard_link",
+    description: "Get a one-time link to make your dashboard account, or to reset its password.",
+    input: Nothing,
+    allowed: inPrivate,
+    effect: () => "consequential",
+    idempotent: true,
+    run: (_, { workspace, actor }) => workspace.claims.entrance(actor),
+    say({ url, email, isOneTime }) {
+      const known = email ? `You sign in as ${literal(email)}. ` : "";
+      if (!isOneTime) return `${known}The dashboard is at <${url}>`;
+      const purpose = email ? "To choose a new password" : "To make your dashboard account";
+      const warning = "Whoever opens it can read your chats with me, so pass it to nobody.";
+      return `${known}${purpose}, open this link within an hour. ${warning}\n\n<${url}>`;
+    },
+    commands: [{ name: "dashboard", help: "Get into the dashboard" }],
+  }),
+  action({
+    name: "link_code_create",
+    description: "Make a code to send from your own WhatsApp or Telegram, which links it to you.",
+    input: Nothing,
+    allowed: inPrivate,
+    effect: () => "consequential",
+    idempotent: true,
+    run: (_, { workspace, actor }) => workspace.claims.issueCode(actor.person.id),
+    route: { method: "POST", path: "/api/me/link-code", scope: "account" },
+  }),
+  action({
+    name: "chat_link",
+    description: "Link this chat to the dashboard account that made the code.",
+    input: z.strictObject({ code: z.string().max(40), isSure: z.boolean() }),
+    allowed: inPrivate,
+    effect: ({ isSure }) => (isSure ? "consequential" : "read"),
+    idempotent: true,
+    async run({ code, isSure }, { workspace: { claims }, actor }) {
+      const email = await (isSure ? claims.link(actor, code) : claims.accountFor(actor, code));
+      return { code, isSure, email };
+    },
+    // Someone may have been told to send a code that is not theirs, so they are asked first.
+    say: ({ code, isSure, email }) =>
+      literal(
+        isSure
+          ? `This chat now belongs to the account ${email}.`
+          : `That lets whoever signs in as ${email} read your chats and memories, for good. If you made the code yourself, send:\n\n/link ${code} mine`,
+      ),
+    commands: [
+      {
+        name: "link",
+        usage: "CODE",
+        help: "Link this chat to your dashboard account",
+        parse(rest) {
+          const [code, word] = required(rest, "/link CODE, with the dashboard's code").split(/\s+/);
+          return { code, isSure: word?.toLowerCase() === "mine" };
+        },
+      },
+    ],
+  }),
+];

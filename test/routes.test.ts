@@ -1,0 +1,174 @@
+import { Validator } from "@seriousme/openapi-schema-validator";
+import { beforeAll, expect, test } from "vitest";
+import { Device, PASSWORD } from "./support/device.ts";
+import { fill, type Route, routesOf } from "./support/routes.ts";
+import { ask, startWithBot, type WithBot } from "./support/with-bot.ts";
+
+const RANKS = ["nobody", "guest", "member", "admin", "owner"];
+const PUBLIC = [
+  "GET /health",
+  "GET /api/openapi.json",
+  "POST /api/setup/check",
+  "POST /api/setup",
+  "POST /api/session",
+  "DELETE /api/session",
+];
+/** Where someone below an admin finds their own things. Every other route needs an admin. */
+const OWN =
+  /^\/(v1|api\/(me|sessions|password|tokens|live|chat|chats|jobs|memories|approvals|usage))(\/|$)/;
+/** A route that gives out rights, which no token with scopes may do. */
+const GRANTING = /^\w+ \/api\/(tokens|sessions|password)|^POST \/api\/(accounts|workspaces|me)\b/;
+
+interface Caller {
+  name: string;
+  device: Device;
+  role: string;
+  scope?: string;
+  isElsewhere?: boolean;
+}
+
+let bot: WithBot;
+let routes: Route[];
+let owner: Device;
+let neighbour: Device;
+let callers: Caller[];
+let secrets: string[];
+/** Of things in the first workspace. */
+let ids: string[];
+
+beforeAll(async () => {
+  bot = await startWithBot();
+  const { errand, main } = bot;
+  routes = await routesOf(errand);
+  owner = await Device.enrol(errand, errand.output, "owner@example.com");
+  const shop = await owner.call("POST", "/api/workspaces", { name: "Shop" });
+  neighbour = await Device.enrol(errand, shop.setupUrl, "shop@example.com");
+  callers = [
+    { name: "nobody", role: "nobody", device: new Device(errand) },
+    { name: "the owner", role: "owner", device: owner },
+    { name: "another workspace's owner", role: "owner", device: neighbour, isElsewhere: true },
+  ];
+  secrets = [...Object.values(errand.secrets), bot.model.apiKey, bot.telegram.token, shop.token];
+  for (const role of ["guest", "member", "admin"]) {
+    const device = await owner.invite(role, `${role}@example.com`);
+    callers.push({ name: `a ${role}`, role, device });
+    secrets.push(...device.cookies.values());
+  }
+  const member = await callers.find(({ role }) => role === "member")!.device.script();
+  callers.push({ name: "a member's token", role: "member", device: member });
+  for (const scope of ["read", "chat", "write"]) {
+    const device = await owner.script([scope]);
+    callers.push({ name: `the owner's ${scope} token`, role: "owner", scope, device });
+    secrets.push(device.token);
+  }
+  secrets.push(member.token, ...owner.cookies.values(), PASSWORD.trim(), "$argon2id$");
+
+  await ask(await bot.member("Zebedee"), "m1");
+  await main.call("POST", "/api/memories", { fact: "Zebedee keeps bees" });
+  await main.ask("/remind in 2 hours call Zebedee");
+  const lists = ["connections", "providers", "people", "chats", "tokens", "sessions", "jobs"];
+  const found = await Promise.all(lists.map((name) => owner.call("GET", `/api/${name}`)));
+  ids = [...found.map(({ items }) => String(items[0].id)), await member.id()];
+  return () => bot.close();
+});
+
+const nameOf = ({ method, path }: Route) => `${method} ${path}`;
+
+function expectedFor({ role, scope, isElsewhere }: Caller, { rule }: Route) {
+  if (rule!.role === "nobody") return "let in";
+  if (role === "nobody") return 401;
+  const isRefused =
+    RANKS.indexOf(role) < RANKS.indexOf(rule!.role) ||
+    (scope && scope !== rule!.scope) ||
+    (isElsewhere && rule!.firstWorkspaceOnly);
+  return isRefused ? 403 : "let in";
+}
+
+test("the document is valid OpenAPI 3.1, with a name of its own for each operation", async () => {
+  const document = await new Device(bot.errand).call("GET", "/api/openapi.json");
+  const validator = new Validator();
+  expect(await validator.validate(document)).toEqual({ valid: true });
+  expect(validator.version).toBe("3.1");
+  const operations = Object.entries<object>(document.paths).flatMap(([path, methods]) =>
+    Object.values(methods).map((operation) => ({ path, ...operation })),
+  );
+  expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
+  for (const { path, parameters } of operations) {
+    const inPath = parameters.filter((it) => it.in === "path").map(({ name }) => `{${name}}`);
+    expect(inPath.toSorted(), path).toEqual((path.match(/\{\w+\}/g) ?? []).toSorted());
+  }
+});
+
+test("every route states its rule, and none is more open than its kind should be", () => {
+  expect(
+    routes
+      .filter(({ isPublic }) => isPublic)
+      .map(nameOf)
+      .toSorted(),
+  ).toEqual(PUBLIC.toSorted());
+  for (const route of routes.filter(({ isPublic }) => !isPublic)) {
+    expect.soft(route.rule, nameOf(route)).toMatchObject({
+      role: expect.toBeOneOf(RANKS.slice(OWN.test(route.path) ? 1 : 3)),
+      scope: expect.toBeOneOf(
+        GRANTING.test(nameOf(route))
+          ? ["account"]
+          : [route.method === "GET" ? "read" : "write", "chat", "account"],
+      ),
+    });
+  }
+});
+
+test("every route keeps to its rule, for nobody, each role, each scope and another owner", async () => {
+  const walk = async (caller: Caller) => {
+    for (const route of routes) {
+      // The unknown field stops whoever is let in, so the walk changes nothing.
+      const [path, body] = [fill(route.path, "1"), { unknown: 1 }];
+      const { status } = await (route.method === "GET"
+        ? caller.device.send("GET", `${path}?unknown=1`)
+        : caller.device.send(route.method, path, body));
+      const outcome = status === 200 || status === 400 ? "let in" : status;
+      expect.soft(outcome, `${nameOf(route)} as ${caller.name}`).toBe(expectedFor(caller, route));
+    }
+  };
+  await Promise.all(callers.map(walk));
+});
+
+test("no answer holds a stored secret, whoever asks", async () => {
+  const reads = routes.filter(({ method }) => method === "GET" || method === "PATCH");
+  const walk = async ({ device, name }: Caller) => {
+    for (const { method, path, body } of reads) {
+      for (const id of path.includes("{") ? ids : [""]) {
+        const answer = await device.send(method, fill(path, id), body && {});
+        const text = JSON.stringify(answer.body);
+        expect.soft(answer.status, `${method} ${path} as ${name}`).toBeLessThan(500);
+        expect(
+          secrets.filter((it) => text.includes(it)),
+          `${method} ${path} as ${name}`,
+        ).toEqual([]);
+        if (path !== "/api/openapi.json") expect(text).not.toMatch(/"(sealed|hash|stamp)":/);
+      }
+    }
+  };
+  await Promise.all(callers.filter(({ scope, role }) => !scope && role !== "nobody").map(walk));
+  const log = JSON.stringify(bot.errand.log());
+  expect(secrets.filter((secret) => log.includes(secret))).toEqual([]);
+});
+
+test("another workspace's owner finds nothing of this one's, by any id on any route", async () => {
+  const lists = ["connections", "providers", "people", "tokens", "accounts", "jobs", "memories"];
+  const state = () => Promise.all(lists.map((name) => owner.call("GET", `/api/${name}`)));
+  const before = await state();
+  for (const { method, path, body } of routes) {
+    if (!path.includes("{")) {
+      const answer = method === "GET" && (await neighbour.send(method, path));
+      expect(JSON.stringify(answer), path).not.toMatch(/Zebedee|(owner|member)@example/);
+      continue;
+    }
+    for (const id of ids) {
+      const content = body && (body.includes("role") ? { role: "blocked" } : {});
+      const { status } = await neighbour.send(method, fill(path, id), content);
+      expect.soft(status, `${method} ${path}`).toBeOneOf([400, 404]);
+    }
+  }
+  expect(await state()).toEqual(before);
+});
