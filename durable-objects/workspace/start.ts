@@ -94,7 +94,7 @@ class Seeding {
       });
     }
     const { assistantName, timezone, dailyTokens } = profile.view();
-    this.#compare(on("Persona", "PATCH /api/workspace"), {
+    this.#compare(on("Preferences", "PATCH /api/workspace"), {
       ERRAND_ASSISTANT_NAME: assistantName,
       ERRAND_TIMEZONE: timezone,
       ERRAND_DAILY_TOKENS: dailyTokens ?? undefined,
