@@ -321,13 +321,12 @@ describe("people who already chat", () => {
     const reset = await ask(ana, "/dashboard");
     expect((await check(reset)).body).toMatchObject({ purpose: "reset" });
 
-    // Not even as a guest's does the chat show its link to an admin or to the model.
-    const id = await device.id();
-    await owner.call("PATCH", `/api/people/${id}`, { role: "guest" });
+    // Neither the model nor a token that reads the chat may come by a link.
     await ask(ana, "m1");
-    const chat = (await owner.call("GET", "/api/chats")).items.find((it) => it.person === id);
-    const seen = await owner.send("GET", `/api/chats/${chat.id}/messages`);
-    expect(JSON.stringify([seen.body, bot.model.requests])).not.toContain(tokenIn(reset));
+    const chat = (await device.call("GET", "/api/chats")).items[0];
+    const seen = await device.call("GET", `/api/chats/${chat.id}/messages`);
+    expect(JSON.stringify(seen)).toContain("Heard m1");
+    expect(JSON.stringify([seen, bot.model.requests])).not.toContain(tokenIn(reset));
 
     const stream = await device.watch();
     await ask(bot.owner, `/block ${ana.id}`);

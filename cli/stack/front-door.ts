@@ -17,6 +17,8 @@ import { listen, type Listener, loopback } from "./listen.ts";
 
 const NOT_FORWARDED = /^(mf-.*|connection|keep-alive|upgrade|expect)$/;
 const LIVE_PATH = "/api/live";
+/** A WebSocket message with no text, masked as a client's must be. */
+const EMPTY_MESSAGE = Buffer.from([0x81, 0x80, 0, 0, 0, 0]);
 const RESTARTING = { code: "unavailable", message: "Errand is restarting. Try again in a moment." };
 
 // workerd closes a connection after five idle seconds, so ours are dropped sooner.
@@ -109,6 +111,8 @@ function tunnel(incoming: IncomingMessage, socket: Duplex, port: number): void {
   upstream.on("upgrade", (response, worker, head) => {
     socket.write(headOf(response, upgrade));
     worker.unshift(head);
+    // workerd takes ten seconds to finish closing a socket whose client has never spoken.
+    worker.write(EMPTY_MESSAGE);
     pipeline(socket, worker, socket, hangUp);
   });
   upstream.on("response", (response) => {
