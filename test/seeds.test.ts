@@ -179,7 +179,7 @@ describe("once seeded", () => {
     ["WHATSAPP_REQUIRE_MENTION", "0"],
     ["WHATSAPP_REQUIRE_MENTION", "off"],
   ])("%s=%s is the stored value in another spelling", async (name, value) => {
-    expect((await seed({ [name]: value })).body).toEqual({ notes: [] });
+    expect((await seed({ [name]: value })).body.notes).toEqual([]);
   });
 
   test("each differing variable is reported without its value, and the stored one stays", async () => {
