@@ -1,6 +1,6 @@
 /** `node cli/build.ts FOLDER`, run in the checkout, builds all that an installation runs. */
 import { execFile } from "node:child_process";
-import { writeFile } from "node:fs/promises";
+import { cp, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
@@ -16,22 +16,27 @@ Object.assign(process.env, {
   CLOUDFLARE_LOAD_DEV_VARS_FROM_DOT_ENV: "false",
 });
 
-async function buildWorker(outdir: string): Promise<void> {
+/** wrangler builds the dashboard first, as it does for a deployment. */
+async function buildWorker(folder: string): Promise<void> {
   const wrangler = "node_modules/wrangler/bin/wrangler.js";
   await promisify(execFile)(process.execPath, [
     wrangler,
     "deploy",
     "--dry-run",
     "--outdir",
-    outdir,
+    join(folder, "worker"),
   ]);
+  await cp("dist/web", join(folder, "web"), { recursive: true });
 }
 
 /** Saves what wrangler.toml means to Miniflare, so that a start need not load wrangler. */
 async function saveWorkerOptions(file: string): Promise<void> {
   const { unstable_getMiniflareWorkerOptions } = await import("wrangler");
   const { workerOptions } = unstable_getMiniflareWorkerOptions("wrangler.toml");
-  await writeFile(file, JSON.stringify({ ...workerOptions, modulesRules: undefined }));
+  await writeFile(
+    file,
+    JSON.stringify({ ...workerOptions, modulesRules: undefined, assets: undefined }),
+  );
 }
 
 async function buildCommandLine(outdir: string): Promise<void> {
@@ -51,7 +56,7 @@ async function buildCommandLine(outdir: string): Promise<void> {
 const folder = resolve(String(process.argv[2]));
 try {
   await Promise.all([
-    buildWorker(join(folder, "worker")),
+    buildWorker(folder),
     buildHost(join(folder, "host")),
     buildCommandLine(join(folder, "cli")).then(() =>
       saveWorkerOptions(join(folder, "worker.json")),

@@ -8,6 +8,7 @@ const CHECKS = {
   "Worker types": "tsc -p .",
   "socket host types": "tsc -p socket-host",
   "command line types": "tsc -p cli",
+  "dashboard types": "tsc -p web",
   "dead code": "knip --no-progress --no-config-hints",
 };
 

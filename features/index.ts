@@ -15,6 +15,7 @@ import { conversationActions } from "./conversation/actions.ts";
 import { decisionActions } from "./decisions/actions.ts";
 import { healthActions } from "./health/actions.ts";
 import { modelActions } from "./models/actions.ts";
+import { probeActions } from "./models/probe-actions.ts";
 import { peopleActions } from "./people/actions.ts";
 import { roleActions } from "./people/roles-actions.ts";
 import { tokenActions } from "./tokens/actions.ts";
@@ -35,6 +36,7 @@ export const WORKSPACE_ACTIONS = [
   ...modelActions,
   ...roleActions,
   ...claimActions,
+  ...probeActions,
   ...tokenActions,
   ...decisionActions,
   ...healthActions,

@@ -3,8 +3,8 @@ import { bodyLimit } from "hono/body-limit";
 import { Refusal } from "../core/refusal.ts";
 import { MAX_BODY_BYTES, TOO_LARGE } from "../core/wire/limits.ts";
 import { api } from "./api.ts";
-import { HOME_PAGE } from "./home-page.ts";
 import { type App, protectAnswer, respondToError } from "./http.ts";
+import { serveDashboard } from "./dashboard.ts";
 import { ingress } from "./ingress.ts";
 import { operator } from "./operator.ts";
 import { v1 } from "./v1.ts";
@@ -18,7 +18,6 @@ const limitBody = bodyLimit({
 
 export const app = new Hono<App>()
   .get("/health", (context) => context.json({ ok: true }))
-  .get("/", (context) => context.html(HOME_PAGE))
   .use("/api/*", protectAnswer)
   .use("/v1/*", protectAnswer)
   .use(limitBody, async ({ req: request }, next) => {
@@ -30,7 +29,9 @@ export const app = new Hono<App>()
   .route("/operator", operator)
   .route("/v1", v1)
   .route("/", api)
-  .notFound((context) =>
-    respondToError(new Refusal("not_found", "There is no such route."), context),
+  .notFound(
+    async (context) =>
+      (await serveDashboard(context)) ??
+      respondToError(new Refusal("not_found", "There is no such route."), context),
   )
   .onError(respondToError);

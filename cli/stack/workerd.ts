@@ -121,6 +121,8 @@ function createRuntime({ build, home, port, config, log }: WorkerdOptions): mini
         modulesRoot,
         modules,
         bindings: { ...saved.bindings, ...config },
+        // Miniflare's own assets would put a router in front of every request.
+        serviceBindings: { ASSETS: { disk: { path: join(build, "web") } } },
         // This socket skips Miniflare's entry worker, with its controls and its cost.
         unsafeDirectSockets: [{ host: "127.0.0.1", port }],
       },

@@ -140,6 +140,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.models;
   }
 
+  get probe(): Parts["probe"] {
+    return this.#parts.probe;
+  }
+
   get profile(): Parts["profile"] {
     return this.#parts.profile;
   }

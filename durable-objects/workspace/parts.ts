@@ -29,6 +29,7 @@ import { Connections } from "../../features/connections/connections.ts";
 import { Links } from "../../features/connections/links.ts";
 import { Decisions } from "../../features/decisions/decisions.ts";
 import { Models } from "../../features/models/models.ts";
+import { Probe } from "../../features/models/probe.ts";
 import { Allowlist } from "../../features/people/allowlist.ts";
 import { People } from "../../features/people/people.ts";
 import { Roles } from "../../features/people/roles.ts";
@@ -65,6 +66,7 @@ export class Parts {
   readonly profile: Profile;
   readonly models: Models;
   readonly budget: Budget;
+  readonly probe: Probe;
   readonly memory: Memory;
   readonly lists: Lists;
   readonly jobs: Jobs;
@@ -121,6 +123,7 @@ export class Parts {
     this.profile = new Profile(this);
     this.models = new Models(this);
     this.budget = new Budget(this);
+    this.probe = new Probe(this);
     this.memory = new Memory(store);
     this.lists = new Lists(store);
     this.jobs = new Jobs(this);

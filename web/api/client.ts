@@ -1,0 +1,47 @@
+export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+/** Its message is written for the person at the screen. Status 0 means that nothing answered. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const UNREACHABLE = "Errand is not answering. Check your connection, and that it is running.";
+
+export async function request<Output = unknown>(
+  method: Method,
+  path: string,
+  input: object = {},
+): Promise<Output> {
+  const init =
+    method === "GET"
+      ? {}
+      : { method, headers: { "content-type": "application/json" }, body: JSON.stringify(input) };
+  let response: Response;
+  let body: unknown;
+  try {
+    response = await fetch(path, init);
+    body = await response.json();
+  } catch {
+    throw new ApiError(0, UNREACHABLE);
+  }
+  if (response.ok) return body as Output;
+  const { error } = body as { error?: { message: string } };
+  throw new ApiError(response.status, error?.message ?? UNREACHABLE);
+}
+
+/** Adds the parameters that have a value. */
+export function withQuery(
+  path: string,
+  parameters: Record<string, string | number | boolean | null | undefined>,
+): string {
+  const given = Object.entries(parameters).flatMap(([name, value]) =>
+    value ? [[name, String(value)]] : [],
+  );
+  if (given.length === 0) return path;
+  return `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(given)}`;
+}

@@ -1,0 +1,50 @@
+/** What the API returns, under the names that the pages use. */
+export type { Page } from "../../core/page.ts";
+export type { Standing } from "../../core/policy/actor.ts";
+export type { ApprovalView as Approval } from "../../features/approvals/approvals.ts";
+export type { AuditView as AuditEntry } from "../../features/audit/audit.ts";
+export type { UsageView as Usage } from "../../features/budget/budget.ts";
+export type { DayOfUse } from "../../features/budget/days.ts";
+export type { ShownMessage as Message } from "../../features/chats/actions.ts";
+export type { ChatView as Chat } from "../../features/chats/chats.ts";
+export type { ConnectionView as Connection } from "../../features/connections/connections.ts";
+export type { DecisionView as Decision } from "../../features/decisions/decisions.ts";
+export type { JobView as Job } from "../../features/jobs/job.ts";
+export type { Fact } from "../../features/memory/memory.ts";
+export type { ModelView as Model, ProviderView as Provider } from "../../features/models/models.ts";
+export type { ProbeResult } from "../../features/models/probe.ts";
+export type { PersonView as Person } from "../../features/people/allowlist.ts";
+export type { Budgets, Limit } from "../../features/settings/tables.ts";
+export type { TokenView as Token } from "../../features/tokens/tokens.ts";
+export type { ProfileView as Profile } from "../../features/workspaces/profile.ts";
+import type { Person } from "../../core/policy/actor.ts";
+export interface Me {
+  person: Person;
+  email: string;
+  workspace: { id: string; name: string };
+  isInstallationOwner: boolean;
+}
+export interface Session {
+  id: string;
+  device: string;
+  createdAt: number;
+  lastSeenAt: number;
+  isCurrent: boolean;
+}
+export interface Account {
+  person: string;
+  name: string;
+  email: string;
+  role: string;
+}
+export interface SetUpLink {
+  purpose: "owner" | "invite" | "reset";
+  workspace: string;
+  email?: string;
+}
+export interface Contact {
+  address: string;
+  name: string;
+  kind: "person" | "group";
+  number?: string;
+}

@@ -1,0 +1,125 @@
+import { LogOut, Monitor, Smartphone } from "lucide-preact";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { request } from "../api/client.ts";
+import { isAdmin, useMe } from "../api/me.ts";
+import { useList } from "../api/queries.ts";
+import type { Session } from "../api/types.ts";
+import { ActButton, ConfirmButton } from "../components/act.tsx";
+import { Badge, Tile } from "../components/badge.tsx";
+import { Field, Select, ZoneField } from "../components/fields.tsx";
+import { Form } from "../components/form.tsx";
+import { List, Row } from "../components/list.tsx";
+import { PageFrame, Section } from "../components/page.tsx";
+import { capitalised, day, dotted, moment } from "../format.ts";
+import { NewPassword } from "../parts/new-password.tsx";
+import { Tokens } from "../parts/tokens.tsx";
+import { Workspaces } from "../parts/workspaces.tsx";
+import { applyTheme, savedTheme, type Theme } from "../theme.ts";
+
+async function signOut(): Promise<void> {
+  await request("DELETE", "/api/session");
+  location.replace("/");
+}
+
+export function Account(): VNode {
+  const me = useMe();
+  const [theme, setTheme] = useState(savedTheme);
+  return (
+    <PageFrame
+      title="Account"
+      about={dotted(me.email, `${capitalised(me.person.role)} of ${me.workspace.name}`)}
+      actions={
+        <ActButton icon={LogOut} run={signOut}>
+          Sign out
+        </ActButton>
+      }
+    >
+      <div class="card">
+        <Select<Theme>
+          isSetting
+          label="Theme"
+          hint="For this browser."
+          options={[
+            ["system", "Same as the device"],
+            ["light", "Light"],
+            ["dark", "Dark"],
+          ]}
+          value={theme}
+          onChange={(next) => {
+            applyTheme(next);
+            setTheme(next);
+          }}
+        />
+      </div>
+      <Section title="Your time">
+        <Form
+          submit="Save"
+          done="Time zone saved"
+          run={(value) => request("PUT", "/api/timezone", { zone: value("timezone") })}
+        >
+          <ZoneField initial={me.person.timezone} hint="Your reminders follow this zone." />
+        </Form>
+      </Section>
+      <Section title="Password">
+        <Form
+          submit="Change password"
+          done="Password changed"
+          resets
+          run={(value) =>
+            request("PUT", "/api/password", {
+              current: value("current"),
+              password: value("password"),
+            })
+          }
+        >
+          <div class="pair">
+            <Field
+              label="Current password"
+              name="current"
+              type="password"
+              autoComplete="current-password"
+            />
+            <NewPassword label="New password" />
+          </div>
+        </Form>
+      </Section>
+      <Devices />
+      {isAdmin(me) && <Tokens />}
+      {me.isInstallationOwner && <Workspaces />}
+    </PageFrame>
+  );
+}
+
+function Devices(): VNode {
+  return (
+    <Section title="Signed-in devices">
+      <List list={useList<Session>("/api/sessions")} empty={null}>
+        {({ id, device, createdAt, lastSeenAt, isCurrent }) => (
+          <Row
+            key={id}
+            lead={<Tile icon={/iPhone|Android|iOS/.test(device) ? Smartphone : Monitor} />}
+            title={device}
+            detail={`Last seen: ${moment(lastSeenAt)} · Signed in: ${day(createdAt)}`}
+          >
+            {isCurrent ? (
+              <Badge tone="good">This device</Badge>
+            ) : (
+              <ConfirmButton
+                run={() => request("DELETE", `/api/sessions/${id}`)}
+                done="Signed out"
+                ask={{
+                  title: `Sign out ${device}?`,
+                  consequence: "It loses access at once.",
+                  verb: "Sign out",
+                }}
+              >
+                Sign out
+              </ConfirmButton>
+            )}
+          </Row>
+        )}
+      </List>
+    </Section>
+  );
+}

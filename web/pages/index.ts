@@ -1,0 +1,97 @@
+/** Every page behind the sign-in. A new page adds one line here. */
+import {
+  Brain,
+  CalendarClock,
+  CircleHelp,
+  CircleUser,
+  Cpu,
+  House,
+  type LucideIcon,
+  MessagesSquare,
+  Plug,
+  ScrollText,
+  ShieldCheck,
+  SlidersHorizontal,
+  Users,
+} from "lucide-preact";
+import type { FunctionComponent } from "preact";
+import { isAdmin } from "../api/me.ts";
+import type { Me } from "../api/types.ts";
+import { Account } from "./account.tsx";
+import { Approvals } from "./approvals.tsx";
+import { Audit } from "./audit.tsx";
+import { Chats } from "./chats.tsx";
+import { Connections } from "./connections.tsx";
+import { Decisions } from "./decisions.tsx";
+import { Jobs } from "./jobs.tsx";
+import { Memories } from "./memories.tsx";
+import { Models } from "./models.tsx";
+import { Overview } from "./overview.tsx";
+import { People, WAITING } from "./people.tsx";
+import { Preferences } from "./preferences.tsx";
+
+export interface PageEntry {
+  /** The page also gets every address below this. */
+  path: string;
+  title: string;
+  icon: LucideIcon;
+  component: FunctionComponent;
+  /** Its heading in the navigation. Without one it is not listed. */
+  group?: string;
+  /** A list whose length is shown beside the title. */
+  waiting?: string;
+}
+
+const FOR_EVERYONE: PageEntry[] = [
+  { path: "/", title: "Overview", icon: House, component: Overview, group: "" },
+  { path: "/chats", title: "Chats", icon: MessagesSquare, component: Chats, group: "" },
+  {
+    path: "/approvals",
+    title: "Approvals",
+    icon: ShieldCheck,
+    component: Approvals,
+    group: "",
+    waiting: "/api/approvals",
+  },
+  { path: "/jobs", title: "Jobs", icon: CalendarClock, component: Jobs, group: "" },
+  { path: "/memories", title: "Memories", icon: Brain, component: Memories, group: "" },
+  { path: "/account", title: "Account", icon: CircleUser, component: Account },
+];
+
+const FOR_ADMINS: PageEntry[] = [
+  {
+    path: "/connections",
+    title: "Connections",
+    icon: Plug,
+    component: Connections,
+    group: "Manage",
+  },
+  {
+    path: "/people",
+    title: "People and groups",
+    icon: Users,
+    component: People,
+    group: "Manage",
+    waiting: WAITING,
+  },
+  {
+    path: "/preferences",
+    title: "Preferences",
+    icon: SlidersHorizontal,
+    component: Preferences,
+    group: "Manage",
+  },
+  { path: "/models", title: "Models and keys", icon: Cpu, component: Models, group: "Manage" },
+  {
+    path: "/decisions",
+    title: "Why no answer?",
+    icon: CircleHelp,
+    component: Decisions,
+    group: "Look back",
+  },
+  { path: "/audit", title: "Audit log", icon: ScrollText, component: Audit, group: "Look back" },
+];
+
+export function pagesFor(me: Me): PageEntry[] {
+  return isAdmin(me) ? [...FOR_EVERYONE, ...FOR_ADMINS] : FOR_EVERYONE;
+}

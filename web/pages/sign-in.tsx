@@ -1,0 +1,38 @@
+import type { VNode } from "preact";
+import { request } from "../api/client.ts";
+import { Field } from "../components/fields.tsx";
+import { Form } from "../components/form.tsx";
+import { Doorway } from "../components/page.tsx";
+
+export function SignIn(): VNode {
+  return (
+    <Doorway
+      title="Sign in to Errand"
+      actions={
+        <details>
+          <summary>No account yet, or forgot your password?</summary>
+          <p>
+            Accounts are made from a one-time link. The owner's is shown when Errand starts, and the
+            owner invites everyone else. For a new password, whoever runs Errand can make you a link
+            with <code>errand reset-password</code>.
+          </p>
+        </details>
+      }
+    >
+      <Form
+        submit="Sign in"
+        run={async (value) => {
+          await request("POST", "/api/session", {
+            email: value("email"),
+            password: value("password"),
+          });
+          // A fresh page holds nothing of whoever was signed in before.
+          location.reload();
+        }}
+      >
+        <Field label="Email" name="email" type="email" autoComplete="username" />
+        <Field label="Password" name="password" type="password" autoComplete="current-password" />
+      </Form>
+    </Doorway>
+  );
+}

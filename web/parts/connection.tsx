@@ -1,0 +1,106 @@
+/** How a connection is named and shown, on every page. */
+import { type LucideIcon, MessageCircle, Plug, Send } from "lucide-preact";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { useList } from "../api/queries.ts";
+import type { Connection } from "../api/types.ts";
+import { Badge } from "../components/badge.tsx";
+import { LinkButton } from "../components/button.tsx";
+import { Field, Select } from "../components/fields.tsx";
+import { Empty, Loaded, type Tone } from "../components/states.tsx";
+import { channelTitle } from "../format.ts";
+
+const STATES: Record<Connection["state"], [string, Tone]> = {
+  connected: ["Connected", "good"],
+  pairing: ["Waiting to link", "warn"],
+  reconnecting: ["Reconnecting", "warn"],
+  stopped: ["Stopped", "bad"],
+  "logged-out": ["Unlinked", "bad"],
+};
+
+export function titleOf({ channel, account }: Connection): string {
+  return [channelTitle(channel), account].filter(Boolean).join(" ");
+}
+
+export function modeTitle({ channel, mode }: Connection): string {
+  if (channel !== "whatsapp") return "Bot";
+  return mode === "bot" ? "The assistant's own number" : "Your own number";
+}
+
+export function iconOf({ channel }: Connection): LucideIcon {
+  return channel === "telegram" ? Send : MessageCircle;
+}
+
+export function ConnectionState({
+  connection: { state, problem },
+}: {
+  connection: Connection;
+}): VNode {
+  const [title, tone] =
+    state === "connected" && problem ? (["Needs a look", "warn"] as const) : STATES[state];
+  return <Badge tone={tone}>{title}</Badge>;
+}
+
+export function OwnerField({
+  channel,
+  isOptional,
+}: {
+  channel: string;
+  isOptional?: boolean;
+}): VNode {
+  return channel === "whatsapp" ? (
+    <Field
+      label="Your own WhatsApp number"
+      name="ownerNumber"
+      type="tel"
+      autoComplete="tel"
+      placeholder="+44 7700 900123"
+      hint="With its country code. Whoever writes from it is treated as you."
+    />
+  ) : (
+    <Field
+      label="Your Telegram user id"
+      name="ownerNumber"
+      isOptional={isOptional}
+      hint="A number, not your @name. Whoever writes from it is treated as you. Once you have written to the bot, “Why no answer?” shows it."
+    />
+  );
+}
+
+/** Asks which connection is meant, if there are several. */
+export function WithConnection(props: {
+  channel?: string;
+  children: (id: string) => VNode;
+}): VNode {
+  const [chosen, setChosen] = useState<string>();
+  return (
+    <Loaded query={useList<Connection>("/api/connections")}>
+      {(all) => {
+        const fitting = all.filter(({ channel }) => channel === (props.channel ?? channel));
+        const id = chosen ?? fitting[0]?.id;
+        if (!id) {
+          return (
+            <Empty
+              icon={Plug}
+              title="Link a number first"
+              action={<LinkButton href="/connections">Go to Connections</LinkButton>}
+            />
+          );
+        }
+        return (
+          <>
+            {fitting.length > 1 && (
+              <Select
+                label="Connection"
+                options={fitting.map((it) => [it.id, titleOf(it)])}
+                value={id}
+                onChange={setChosen}
+              />
+            )}
+            {props.children(id)}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,14 @@
+import type { VNode } from "preact";
+import { Field } from "../components/fields.tsx";
+
+export function NewPassword({ label }: { label: string }): VNode {
+  return (
+    <Field
+      label={label}
+      name="password"
+      type="password"
+      autoComplete="new-password"
+      hint="At least 10 characters. A few random words work well."
+    />
+  );
+}

@@ -1,0 +1,116 @@
+import { Menu } from "lucide-preact";
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { useMe } from "./api/me.ts";
+import { useList } from "./api/queries.ts";
+import { Avatar } from "./components/badge.tsx";
+import { Dialog } from "./components/dialog.tsx";
+import { Logo } from "./components/page.tsx";
+import { capitalised } from "./format.ts";
+import type { PageEntry } from "./pages/index.ts";
+
+const TABS = 4;
+
+interface Props {
+  pages: PageEntry[];
+  current: PageEntry | undefined;
+}
+
+/** A sidebar on a wide screen, and a bar of tabs on a phone. */
+export function Shell({ children, ...props }: Props & { children: ComponentChildren }): VNode {
+  const { pages, current } = props;
+  const { workspace } = useMe();
+  const [isMenuOpen, setMenuOpen] = useState(false);
+  const main = useRef<HTMLElement>(null);
+  const opened = useRef(current);
+  useEffect(() => {
+    if (opened.current === current) return;
+    opened.current = current;
+    scrollTo(0, 0);
+    if (!main.current?.contains(document.activeElement))
+      main.current?.focus({ preventScroll: true });
+  }, [current]);
+
+  return (
+    <div class="shell">
+      <a class="skip" href="#main">
+        Skip to the page
+      </a>
+      <header class="sidebar">
+        <p class="brand">
+          <Logo />
+          <span class="clip">{workspace.name}</span>
+        </p>
+        <Navigation {...props} />
+      </header>
+      <main id="main" tabIndex={-1} ref={main}>
+        {children}
+      </main>
+      <nav class="tab-bar" aria-label="Main pages">
+        {pages.slice(0, TABS).map((page) => (
+          <PageLink key={page.path} page={page} isCurrent={page === current} />
+        ))}
+        <button
+          type="button"
+          aria-current={current && pages.indexOf(current) >= TABS}
+          onClick={() => setMenuOpen(true)}
+        >
+          <Menu />
+          More
+        </button>
+      </nav>
+      {isMenuOpen && (
+        <Dialog title={workspace.name} onClose={() => setMenuOpen(false)}>
+          <div onClick={() => setMenuOpen(false)}>
+            <Navigation {...props} />
+          </div>
+        </Dialog>
+      )}
+    </div>
+  );
+}
+
+function Navigation({ pages, current }: Props): VNode {
+  const { person } = useMe();
+  const groups = Map.groupBy(
+    pages.filter(({ group }) => group !== undefined),
+    ({ group }) => group,
+  );
+  return (
+    <nav class="navigation" aria-label="Pages">
+      {Array.from(groups, ([group, members]) => (
+        <div key={group}>
+          {group && <p class="navigation-group">{group}</p>}
+          {members.map((page) => (
+            <PageLink key={page.path} page={page} isCurrent={page === current} />
+          ))}
+        </div>
+      ))}
+      <a class="whoami" href="/account" aria-current={current?.path === "/account" && "page"}>
+        <Avatar name={person.name} />
+        <span class="clip">
+          {person.name}
+          <small>Account · {capitalised(person.role)}</small>
+        </span>
+      </a>
+    </nav>
+  );
+}
+
+function PageLink({ page, isCurrent }: { page: PageEntry; isCurrent: boolean }): VNode {
+  const { path, title, icon: Icon, waiting } = page;
+  const { data = [], more } = useList(waiting);
+  return (
+    <a href={path} aria-current={isCurrent && "page"}>
+      <Icon />
+      {title}
+      {data.length > 0 && (
+        <span class="counter">
+          {data.length}
+          {more && "+"}
+          <span class="unseen"> waiting</span>
+        </span>
+      )}
+    </a>
+  );
+}
