@@ -31,7 +31,7 @@ export async function listModels(
     body = await jsonOf(response);
   } catch (error) {
     signal.throwIfAborted();
-    return { failure: new ConnectionError(error as Error).failure };
+    return { failure: new ConnectionError(error as Error, "sent").failure };
   }
   if (!response.ok) {
     const failure = failureOf(response.status, fieldsOf(body).error ?? body);

@@ -66,7 +66,7 @@ export class Probe extends RpcTarget {
     const { budget } = this.parts;
     const { provider, model } = target;
     const most = { input: INPUT_TOKENS, cached: 0, output: REQUEST.maxOutputTokens };
-    const ticket = await budget.reserve({ person }, { provider, model }, most);
+    const ticket = await budget.reserve(`probe/${person}`, { person }, { provider, model }, most);
     if ("overBudget" in ticket) {
       throw new Refusal("conflict", "Today's budget is spent. Raise it to test a model.");
     }
