@@ -1,4 +1,5 @@
 import { RpcTarget } from "cloudflare:workers";
+import { newId } from "../../core/ids.ts";
 import { complete } from "../../core/model/complete.ts";
 import type { ModelFailure, ModelRequest, ModelTarget } from "../../core/model/types.ts";
 import { Refusal } from "../../core/refusal.ts";
@@ -66,7 +67,7 @@ export class Probe extends RpcTarget {
     const { budget } = this.parts;
     const { provider, model } = target;
     const most = { input: INPUT_TOKENS, cached: 0, output: REQUEST.maxOutputTokens };
-    const ticket = await budget.reserve(`probe/${person}`, { person }, { provider, model }, most);
+    const ticket = await budget.reserve(`probe/${newId()}`, { person }, { provider, model }, most);
     if ("overBudget" in ticket) {
       throw new Refusal("conflict", "Today's budget is spent. Raise it to test a model.");
     }

@@ -8,7 +8,8 @@ export function NewPassword({ label }: { label: string }): VNode {
       name="password"
       type="password"
       autoComplete="new-password"
-      hint="At least 10 characters. A few random words work well."
+      minLength={8}
+      hint="At least 8 characters. A few random words work well."
     />
   );
 }
