@@ -1,6 +1,12 @@
 /** What the API returns, under the names that the pages use. */
+import type { Actor } from "../../core/policy/actor.ts";
+import type { Accounts } from "../../features/accounts/accounts.ts";
+import type { SeenSession } from "../../features/accounts/sessions.ts";
+
 export type { Page } from "../../core/page.ts";
 export type { Standing } from "../../core/policy/actor.ts";
+export type { AccountView as Account } from "../../features/accounts/accounts.ts";
+export type { LinkView as SetUpLink } from "../../features/accounts/enrolment.ts";
 export type { ApprovalView as Approval } from "../../features/approvals/approvals.ts";
 export type { AuditView as AuditEntry } from "../../features/audit/audit.ts";
 export type { UsageView as Usage } from "../../features/budget/budget.ts";
@@ -13,38 +19,18 @@ export type { JobView as Job } from "../../features/jobs/job.ts";
 export type { Fact } from "../../features/memory/memory.ts";
 export type { ModelView as Model, ProviderView as Provider } from "../../features/models/models.ts";
 export type { ProbeResult } from "../../features/models/probe.ts";
-export type { PersonView as Person } from "../../features/people/allowlist.ts";
+export type {
+  ContactView as Contact,
+  PersonView as Person,
+} from "../../features/people/allowlist.ts";
 export type { Budgets, Limit } from "../../features/settings/tables.ts";
 export type { TokenView as Token } from "../../features/tokens/tokens.ts";
 export type { ProfileView as Profile } from "../../features/workspaces/profile.ts";
-import type { Person } from "../../core/policy/actor.ts";
-export interface Me {
-  person: Person;
-  email: string;
-  workspace: { id: string; name: string };
-  isInstallationOwner: boolean;
-}
-export interface Session {
-  id: string;
-  device: string;
-  createdAt: number;
-  lastSeenAt: number;
+
+export type Me = ReturnType<Accounts["me"]> &
+  Pick<Actor, "person"> & { isInstallationOwner: boolean };
+export type Session = Pick<SeenSession, "id" | "device"> & {
+  createdAt: string;
+  lastSeenAt: string;
   isCurrent: boolean;
-}
-export interface Account {
-  person: string;
-  name: string;
-  email: string;
-  role: string;
-}
-export interface SetUpLink {
-  purpose: "owner" | "invite" | "reset";
-  workspace: string;
-  email?: string;
-}
-export interface Contact {
-  address: string;
-  name: string;
-  kind: "person" | "group";
-  number?: string;
-}
+};

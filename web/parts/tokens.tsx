@@ -46,7 +46,10 @@ export function Tokens(): VNode {
             key={id}
             lead={<Tile icon={KeyRound} />}
             title={name}
-            detail={dotted(capitalised(scopes.join(", ")), `Made: ${day(createdAt)}`)}
+            detail={dotted(
+              scopes ? capitalised(scopes.join(", ")) : "All your rights",
+              `Made: ${day(createdAt)}`,
+            )}
           >
             <ConfirmButton
               label={`Revoke ${name}`}
