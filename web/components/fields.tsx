@@ -235,7 +235,9 @@ export function SearchBox(props: {
 }): VNode {
   const { label, onSearch, takesFocus } = props;
   const input = useRef<HTMLInputElement>(null);
-  useEffect(() => void (takesFocus && input.current?.focus()), []);
+  useEffect(() => {
+    if (takesFocus) input.current?.focus();
+  }, []);
   const [typed, setTyped] = useState("");
   useEffect(() => {
     const timer = setTimeout(() => onSearch(typed.trim()), 180);
