@@ -37,14 +37,14 @@ export function clock(at: Moment): string {
   return new Date(at).toLocaleTimeString([], { timeStyle: "short" });
 }
 
-/** "Today", "Yesterday", or the date, with its year unless that is this one. */
+/** "Tomorrow", "Today", "Yesterday" or the date, with its year unless that is this one. */
 export function day(at: Moment): string {
   const [date, now] = [new Date(at), new Date()];
   const midnight = (moment: Date): number => new Date(moment).setHours(0, 0, 0, 0);
   const daysAgo = Math.round((midnight(now) - midnight(date)) / DAY_MS);
   const year = date.getFullYear() === now.getFullYear() ? undefined : "numeric";
   return (
-    ["Today", "Yesterday"][daysAgo] ??
+    ["Tomorrow", "Today", "Yesterday"][daysAgo + 1] ??
     date.toLocaleDateString([], { day: "numeric", month: "short", year })
   );
 }

@@ -151,6 +151,7 @@ describe("each page", () => {
     );
     await visit(page, "People and groups");
     await press(page, "Add");
+    await fill(page, { "Search the phone by name": "an" });
     await press(page, "Allow Ann");
     await see(rowOf(page, "Ann"), "Allowed");
     await fill(page, { "Search the phone by name": "team" });
@@ -179,7 +180,10 @@ describe("each page", () => {
     await finish(page, "Save");
     await see(rowOf(page, "Gus"), "Guest");
     await expectAccessible();
-    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      press(page, "Export as CSV"),
+    ]);
     expect(await readFile(await download.path(), "utf8")).toMatch(/Gus.*guest/);
   });
 

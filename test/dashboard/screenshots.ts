@@ -6,7 +6,16 @@ import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { until } from "../support/until.ts";
 import { untilLoaded } from "./browser.ts";
-import { createAccount, enterProvider, fill, OWNER, press, see, startStage } from "./stage.ts";
+import {
+  createAccount,
+  enterProvider,
+  fill,
+  gone,
+  OWNER,
+  press,
+  see,
+  startStage,
+} from "./stage.ts";
 
 const SIZES = [
   { width: 390, height: 844 },
@@ -49,7 +58,8 @@ async function firstRun() {
   await enterProvider(page, wa.model.url, wa.model.apiKey);
   await fill(page, { Model: "gpt-5.6" });
   await press(page, "Test and save");
-  await page.locator(".toast").waitFor({ state: "detached" });
+  await see(page, "The model works");
+  await gone(page, "The model works");
   await fill(page, { "Your own WhatsApp number": `+${wa.owner.number}` });
   await shoot("welcome-2");
   await page.getByLabel("I understand the risk").check();
@@ -170,6 +180,8 @@ try {
     await open(`/${path}`);
   }
   await press(page, "Add");
+  await fill(page, { "Search the phone by name": "ma" });
+  await see(page.getByRole("dialog"), "Marta");
   await shoot("people-add");
   if (stage.faults.length > 0) throw new Error(stage.faults.join("\n"));
 } finally {

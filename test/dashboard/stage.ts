@@ -8,7 +8,7 @@ import { launch, openPage, untilLoaded } from "./browser.ts";
 
 export type Stage = Awaited<ReturnType<typeof startStage>>;
 
-export const OWNER = { name: "Olga Reis", email: "olga@example.com", password: "tram 28 to Graça" };
+export const OWNER = { name: "Olga", email: "olga@example.com", password: "tram 28 to Graça" };
 
 export async function startStage(env: Record<string, string> = {}) {
   await using parts = new AsyncDisposableStack();

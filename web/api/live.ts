@@ -45,7 +45,7 @@ function listen(setUp: (isUp: boolean) => void): () => void {
       await refresh((path) =>
         isTranscript(path)
           ? topics.has("all") || topics.has(String(path.split("/")[3]))
-          : isLive(path) && (topics.has("all") || (topics.has("workspace") && path !== ME)),
+          : isLive(path) && (topics.has("all") || topics.has("workspace")),
       );
       await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
     }

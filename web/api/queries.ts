@@ -36,7 +36,9 @@ export const cache: QueryClient = new QueryClient({
 
 /** After a refusal for want of a session, asking who is signed in leads to the sign-in page. */
 function recheck(error: Error): void {
-  if (error instanceof ApiError && error.status === 401) void refresh((path) => path === ME);
+  const isSignedIn = cache.getQueryState([ME])?.status === "success";
+  if (isSignedIn && error instanceof ApiError && error.status === 401)
+    void refresh((path) => path === ME);
 }
 
 export function refresh(isStale: (path: string) => boolean): Promise<void> {

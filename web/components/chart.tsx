@@ -53,7 +53,7 @@ export function BarChart({ title, points, show }: Props): VNode {
 /** The next round number, for the top of the scale. */
 function roundedUp(value: number): number {
   if (value === 0) return 1;
-  const unit = 10 ** Math.floor(Math.log10(value));
+  const unit = 10 ** Math.floor(Math.log10(value)) / 2;
   return Math.ceil(value / unit) * unit;
 }
 

@@ -26,10 +26,8 @@ export function PageFrame({ title, about, actions, children }: Props): VNode {
   return (
     <div class="page">
       <div class="heading">
-        <div>
-          <h1>{title}</h1>
-          {about && <p>{about}</p>}
-        </div>
+        <h1>{title}</h1>
+        {about && <p>{about}</p>}
         {actions && <div class="buttons">{actions}</div>}
       </div>
       {children}
@@ -42,10 +40,8 @@ export function Section({ title, about, actions, children }: Props): VNode {
   return (
     <section aria-label={title}>
       <div class="heading">
-        <div>
-          <h2>{title}</h2>
-          {about && <p>{about}</p>}
-        </div>
+        <h2>{title}</h2>
+        {about && <p>{about}</p>}
         {actions && <div class="buttons">{actions}</div>}
       </div>
       <div class="card">{children}</div>

@@ -33,7 +33,7 @@ export function Approvals(): VNode {
               ))}
               detail={
                 <>
-                  <code>{code}</code> · Expires {moment(expires).replace("Today", "today")} ·{" "}
+                  <code>{code}</code> · Expires: {moment(expires)} ·{" "}
                   <a href={`/chats/${chat}`}>See the chat</a>
                 </>
               }

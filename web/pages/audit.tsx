@@ -2,7 +2,7 @@ import { RefreshCw, ScrollText } from "lucide-preact";
 import type { VNode } from "preact";
 import { useGet, useList } from "../api/queries.ts";
 import type { Account, AuditEntry } from "../api/types.ts";
-import { Badge } from "../components/badge.tsx";
+import { Avatar, Badge } from "../components/badge.tsx";
 import { Button } from "../components/button.tsx";
 import { List, Row } from "../components/list.tsx";
 import { PageFrame } from "../components/page.tsx";
@@ -11,6 +11,11 @@ import { capitalised, dotted, moment } from "../format.ts";
 
 /** An action that is not here is shown by its name. */
 const TITLES: Record<string, string> = {
+  account_create: "Created their account",
+  account_invite: "Made an invitation",
+  account_remove: "Removed an account",
+  password_change: "Changed their password",
+  session_revoke: "Signed a device out",
   budgets_update: "Changed the budgets",
   chat_listen: "Listened to a chat",
   chat_pause: "Paused a chat",
@@ -66,6 +71,7 @@ export function Audit(): VNode {
           {({ id, action, person, chat, approval, outcome, createdAt }) => (
             <Row
               key={id}
+              lead={<Avatar name={nameOf(person)} />}
               title={TITLES[action] ?? capitalised(action.replaceAll("_", " "))}
               detail={dotted(
                 nameOf(person),
@@ -74,9 +80,11 @@ export function Audit(): VNode {
                 approval && `approval ${approval}`,
               )}
             >
-              <Badge tone={TONES[outcome]}>
-                {outcome === "started" ? "Outcome unknown" : capitalised(outcome)}
-              </Badge>
+              {outcome !== "done" && (
+                <Badge tone={TONES[outcome]}>
+                  {outcome === "started" ? "Outcome unknown" : capitalised(outcome)}
+                </Badge>
+              )}
             </Row>
           )}
         </List>

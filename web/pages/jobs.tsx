@@ -13,7 +13,7 @@ import { List, Row } from "../components/list.tsx";
 import { PageFrame, Section } from "../components/page.tsx";
 import { Empty } from "../components/states.tsx";
 import { toast } from "../components/toast.tsx";
-import { capitalised, dotted } from "../format.ts";
+import { capitalised, day, dotted } from "../format.ts";
 
 export function Jobs(): VNode {
   const jobs = useList<Job>("/api/jobs");
@@ -65,15 +65,20 @@ export function Jobs(): VNode {
 }
 
 function Scheduled({ job }: { job: Job }): VNode {
-  const { id, kind, text, state, next, repeats } = job;
+  const { id, kind, text, state, due, next, repeats } = job;
   const change = (verb: string) => () => request("POST", `/api/jobs/${id}/${verb}`);
   const isActive = state === "active";
   return (
     <Row
       lead={<Tile icon={kind === "task" ? Sparkles : Bell} />}
       title={<span class="prose">{text}</span>}
-      detail={dotted(capitalised(kind), repeats, isActive && (repeats ? `next on ${next}` : next))}
+      detail={
+        repeats
+          ? dotted(capitalised(repeats), isActive && due !== null && `Next: ${day(due)}`)
+          : next
+      }
     >
+      {kind === "task" && <span class="unseen">Task</span>}
       {!isActive && <Badge tone="warn">{capitalised(state)}</Badge>}
       <ActButton
         kind="quiet"

@@ -10,7 +10,7 @@ import { DialogButton } from "../components/dialog.tsx";
 import { List, Row } from "../components/list.tsx";
 import { PageFrame, Section } from "../components/page.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
-import { capitalised, compact, count, dollars, dotted, plural } from "../format.ts";
+import { compact, count, dollars, plural } from "../format.ts";
 import { ConnectionState, iconOf, modeTitle, titleOf } from "../parts/connection.tsx";
 import type { Chain } from "./models.tsx";
 
@@ -218,12 +218,8 @@ function ComingUp(): VNode {
       }
     >
       <List list={{ ...jobs, data }} empty={<p class="padded muted">Nothing is scheduled.</p>}>
-        {({ id, text, next, repeats }) => (
-          <Row
-            key={id}
-            title={<span class="clip">{text}</span>}
-            detail={capitalised(dotted(next, repeats))}
-          />
+        {({ id, text, next }) => (
+          <Row key={id} title={<span class="clip">{text}</span>} detail={next} />
         )}
       </List>
     </Section>

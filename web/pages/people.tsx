@@ -36,9 +36,7 @@ export function People(): VNode {
       about="Who may talk to the assistant. Everyone else gets silence."
       actions={
         <>
-          <ActButton icon={Download} run={exportPeople}>
-            Export
-          </ActButton>
+          <ActButton icon={Download} label="Export as CSV" run={exportPeople} />
           <DialogButton
             kind="primary"
             icon={Plus}

@@ -10,11 +10,7 @@ import { Notice } from "../components/states.tsx";
 import { NewPassword } from "../parts/new-password.tsx";
 
 const WORDS = {
-  owner: [
-    "Welcome to Errand",
-    "Create the owner's account. Setting up takes a few minutes.",
-    "Create account",
-  ],
+  owner: ["Welcome to Errand", "First, create the owner's account.", "Create account"],
   invite: ["You are invited", "Create an account to talk to the assistant.", "Create account"],
   reset: ["Choose a new password", "This signs you out everywhere else.", "Save password"],
 } as const;

@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { request } from "../api/client.ts";
 import { useGet, useList } from "../api/queries.ts";
 import type { Chat, Connection, Decision, Message, Profile } from "../api/types.ts";
+import { ActButton } from "../components/act.tsx";
 import { LinkButton } from "../components/button.tsx";
 import { Doorway } from "../components/page.tsx";
 import { Loaded, Notice, Waiting } from "../components/states.tsx";
@@ -56,7 +57,19 @@ export function Welcome(): VNode {
       {...{ title, about }}
       isWide
       above={<Progress step={step} />}
-      actions={<a href="/">Skip to the dashboard</a>}
+      actions={
+        <>
+          <a href="/">Skip to the dashboard</a>
+          {step === 2 && whatsapp && !whatsapp.account && (
+            <ActButton
+              kind="quiet"
+              run={() => request("DELETE", `/api/connections/${whatsapp.id}`)}
+            >
+              Choose another number
+            </ActButton>
+          )}
+        </>
+      }
     >
       {step === 0 && (
         <ModelForm
@@ -126,7 +139,9 @@ function FirstMessage({ connection, name }: { connection: Connection; name: stri
           {name} answered. You are all set.
         </Notice>
       ) : (
-        <Waiting>Waiting for your message…</Waiting>
+        <Waiting>
+          {messages[0]?.from === "person" ? `${name} is writing…` : "Waiting for your message…"}
+        </Waiting>
       )}
     </div>
   );

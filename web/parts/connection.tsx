@@ -19,7 +19,7 @@ const STATES: Record<Connection["state"], [string, Tone]> = {
 };
 
 export function titleOf({ channel, account }: Connection): string {
-  return [channelTitle(channel), account].filter(Boolean).join(" ");
+  return [channelTitle(channel), account?.replaceAll(" ", "\u00A0")].filter(Boolean).join(" ");
 }
 
 export function modeTitle({ channel, mode }: Connection): string {

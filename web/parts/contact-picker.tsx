@@ -30,47 +30,53 @@ function Contacts({ connection, verb, done, pick }: Props & { connection: string
   const [query, setQuery] = useState("");
   const [picked, setPicked] = useState<string[]>([]);
   const contacts = useList<Contact>(
-    withQuery(`/api/connections/${connection}/contacts`, { query }),
+    query && withQuery(`/api/connections/${connection}/contacts`, { query }),
   );
   return (
     <div class="card divided">
       <SearchBox label="Search the phone by name" onSearch={setQuery} />
       <div class="picker">
-        <List
-          list={contacts}
-          empty={
-            <Empty icon={BookUser} title="Nobody found">
-              Just after linking, the phone may need a minute to share its contacts.
-            </Empty>
-          }
-        >
-          {(contact) => {
-            const { address, kind, number } = contact;
-            const name = contact.name || number || address;
-            return (
-              <Row
-                key={address}
-                lead={<Avatar name={name} icon={kind === "group" ? Users : undefined} />}
-                title={name}
-                detail={kind === "group" ? "Group" : number}
-              >
-                {picked.includes(address) ? (
-                  <Badge tone="good">{done}</Badge>
-                ) : (
-                  <ActButton
-                    label={`${verb} ${name}`}
-                    run={async () => {
-                      await pick(connection, contact);
-                      setPicked((before) => [...before, address]);
-                    }}
-                  >
-                    {verb}
-                  </ActButton>
-                )}
-              </Row>
-            );
-          }}
-        </List>
+        {!query ? (
+          <Empty icon={BookUser} title="Type a name">
+            People and groups are found by the names that the linked phone has for them.
+          </Empty>
+        ) : (
+          <List
+            list={contacts}
+            empty={
+              <Empty icon={BookUser} title="Nobody found">
+                Just after linking, the phone may need a minute to share its contacts.
+              </Empty>
+            }
+          >
+            {(contact) => {
+              const { address, kind, number } = contact;
+              const name = contact.name || number || address;
+              return (
+                <Row
+                  key={address}
+                  lead={<Avatar name={name} icon={kind === "group" ? Users : undefined} />}
+                  title={name}
+                  detail={kind === "group" ? "Group" : number}
+                >
+                  {picked.includes(address) ? (
+                    <Badge tone="good">{done}</Badge>
+                  ) : (
+                    <ActButton
+                      label={`${verb} ${name}`}
+                      run={async () => {
+                        await pick(connection, contact);
+                        setPicked((before) => [...before, address]);
+                      }}
+                    >
+                      {verb}
+                    </ActButton>
+                  )}
+                </Row>
+              );
+            }}
+          </List>
+        )}
       </div>
     </div>
   );
