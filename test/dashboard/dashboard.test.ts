@@ -361,6 +361,23 @@ describe("each page", () => {
     expect(await page.content()).not.toContain(wa.model.apiKey);
   });
 
+  test("a test of a provider sends a saved key nowhere else, and keeps to the budget", async () => {
+    const other = await startModel({ apiKey: "" });
+    onTestFinished(() => other.close());
+    const [{ id: provider }] = (await wa.api("GET", "/api/providers")).items;
+    const trial = { provider, baseUrl: other.url, model: wa.model.model };
+    expect(await wa.api("POST", "/api/providers/test", trial)).toMatchObject({ ok: true });
+    expect(other.requests).toEqual([]);
+
+    const { workspace } = await wa.api("GET", "/api/budgets");
+    await wa.api("PATCH", "/api/budgets", { workspace: { tokens: 1, dollars: null } });
+    const calls = wa.model.requests.length;
+    await press(page, `Test ${wa.model.model}`);
+    await see(page, "Today's budget is spent");
+    expect(wa.model.requests).toHaveLength(calls);
+    await wa.api("PATCH", "/api/budgets", { workspace });
+  });
+
   test("a policy applies to the next message, and an unlinked phone is linked again by code", async () => {
     await visit(page, "Connections");
     await page.getByLabel("Direct messages").selectOption("disabled");

@@ -15,6 +15,7 @@ const TITLES: Record<string, string> = {
   account_invite: "Made an invitation",
   account_remove: "Removed an account",
   password_change: "Changed their password",
+  role_set: "Changed someone's role",
   session_revoke: "Signed a device out",
   budgets_update: "Changed the budgets",
   chat_listen: "Listened to a chat",
