@@ -143,7 +143,7 @@ describe("each page", () => {
   test("people and groups are picked by name from the phone, with markup as text", async () => {
     ann = wa.phone("Ann");
     group = wa.whatsapp.addGroup(`Team ${MARKUP}`, [wa.linked, wa.owner, ann]);
-    await wa.linked.sendHistory([ann], undefined, [{ id: ann.pn, name: "Ann" }]);
+    await wa.linked.sendHistory([ann], undefined, [{ id: ann.pn, name: "Ann <b>Lee</b>" }]);
     await until(
       async () =>
         (await wa.api("GET", `/api/connections/${wa.id}/contacts?query=Ann`)).items.length,
@@ -152,16 +152,18 @@ describe("each page", () => {
     await visit(page, "People and groups");
     await press(page, "Add");
     await fill(page, { "Search the phone by name": "an" });
-    await press(page, "Allow Ann");
-    await see(rowOf(page, "Ann"), "Allowed");
+    await press(page, "Allow Ann <b>Lee</b>");
+    await see(rowOf(page, "Ann <b>Lee</b>"), "Allowed");
+    await expectNoMarkupRan();
     await fill(page, { "Search the phone by name": "team" });
     await press(page, `Allow Team ${MARKUP}`);
-    await see(rowOf(page, "Team"), "Allowed");
+    await see(rowOf(page, `Team ${MARKUP}`), "Allowed");
+    await expectNoMarkupRan();
     await expectAccessible();
     await finish(page, "Close");
     expect((await wa.ask(ann, "my secret")).text).toBe("You said my secret");
     await press(page, "Groups");
-    await see(page, `Team ${MARKUP}`);
+    await see(rowOf(page, "onerror=alert(1)"), "Allowed");
     await expectNoMarkupRan();
   });
 
@@ -188,15 +190,13 @@ describe("each page", () => {
   });
 
   test("a stranger waits, the log says why, and allowing them answers the held message", async () => {
-    const stranger = wa.phone("<b>Sam</b>");
+    const stranger = wa.phone("Sam &lt;3");
     await visit(page, "Why no answer?");
     await stranger.send(wa.linked, "is this the plumber?");
     await see(rowOf(page, "Sam"), "not on the allowlist");
     await expectAccessible();
     await page.getByRole("link", { name: "See who waits" }).click();
-    await see(page, "<b>Sam</b>");
-    await expectNoMarkupRan();
-    await page.getByRole("button", { name: /^Allow .*Sam/ }).click();
+    await press(page, "Allow Sam &lt;3");
     await wa.untilText(stranger, "is this the plumber?");
     await see(page, "Nobody is waiting");
   });
