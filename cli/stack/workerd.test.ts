@@ -12,14 +12,11 @@ import { startWorkerd } from "./workerd.ts";
 /** Starts a small Worker that has static assets, with a tick every tenth of a second. */
 async function start(script: string) {
   const build = mkdtempSync(join(tmpdir(), "errand-workerd-"));
-  for (const folder of ["worker", "assets"]) mkdirSync(join(build, folder));
-  const assets = { directory: join(build, "assets"), routerConfig: { has_user_worker: true } };
-  writeFileSync(
-    join(build, "worker.json"),
-    JSON.stringify({ compatibilityDate: "2026-12-01", assets }),
-  );
+  for (const folder of ["worker", "web"]) mkdirSync(join(build, folder));
+
+  writeFileSync(join(build, "worker.json"), JSON.stringify({ compatibilityDate: "2026-12-01" }));
   writeFileSync(join(build, "worker/index.js"), script);
-  writeFileSync(join(build, "assets/note.txt"), "an asset");
+  writeFileSync(join(build, "web/note.txt"), "an asset");
 
   const [port, log, { TMPDIR }] = [await freePort(), new LogFile(join(build, "log")), process.env];
   const life = startWorkerd({
@@ -46,7 +43,8 @@ test("serves assets and the Worker, and fires its cron trigger again after a fai
   const { log, get } = await start(`
     let ticks = 0;
     export default {
-      fetch: () => new Response("the Worker"),
+      fetch: ({ url }, { ASSETS }) =>
+        url.endsWith(".txt") ? ASSETS.fetch(url) : new Response("the Worker"),
       scheduled({ cron }) {
         if (ticks++ === 0) throw new Error("the first tick fails");
         console.log(JSON.stringify({ level: "info", event: "tick", cron }));
