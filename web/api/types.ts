@@ -11,7 +11,7 @@ export type { ApprovalView as Approval } from "../../features/approvals/approval
 export type { AuditView as AuditEntry } from "../../features/audit/audit.ts";
 export type { UsageView as Usage } from "../../features/budget/budget.ts";
 export type { DayOfUse } from "../../features/budget/days.ts";
-export type { ShownMessage as Message } from "../../features/chats/actions.ts";
+export type { ShownMessage as Message } from "../../features/chats/services.ts";
 export type { ChatView as Chat } from "../../features/chats/chats.ts";
 export type { ConnectionView as Connection } from "../../features/connections/connections.ts";
 export type { DecisionView as Decision } from "../../features/decisions/decisions.ts";

@@ -34,6 +34,9 @@ export function Pairing({ connection }: { connection: Connection }): VNode {
       </Notice>
     );
   }
+  if (mode === "self-chat" && !mayPair) {
+    return <Notice>Only the owner can link their own number.</Notice>;
+  }
   return (
     <div class="form">
       {problem && (
