@@ -15,7 +15,8 @@ export const probeActions = [
       "Nothing is saved.",
     input: z.strictObject({
       provider: z.string().max(100).optional().describe("A saved one's id, in place of baseUrl."),
-      baseUrl: BaseUrl,
+      // With the usual default, a key for another provider could go to OpenAI.
+      baseUrl: BaseUrl.unwrap().optional(),
       apiKey: ApiKey.optional(),
       model: ModelName.optional(),
     }),

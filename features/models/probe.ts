@@ -31,7 +31,7 @@ const EXPLANATIONS: Record<ModelFailure["kind"], string> = {
 /** A saved provider, or an address and key that are not saved yet. */
 export interface Trial {
   provider?: string;
-  baseUrl: string;
+  baseUrl?: string;
   apiKey?: string;
   model?: string;
 }
@@ -87,7 +87,10 @@ export class Probe extends RpcTarget {
 
   /** A saved key goes only to the address that it was saved with. */
   #targetOf({ provider, baseUrl, apiKey, model = "" }: Trial): ModelTarget {
-    if (!provider) return { provider: "trial", baseUrl, apiKey: apiKey ?? "", model };
+    if (!provider) {
+      if (!baseUrl) throw new Refusal("invalid", "baseUrl: Give it, or a saved provider.");
+      return { provider: "trial", baseUrl, apiKey: apiKey ?? "", model };
+    }
     const { settings } = this.parts;
     const saved = settings.current.providers.find(({ id }) => id === provider);
     if (!saved) throw new Refusal("not_found", "There is no such provider.");

@@ -368,6 +368,7 @@ describe("each page", () => {
     const trial = { provider, baseUrl: other.url, model: wa.model.model };
     expect(await wa.api("POST", "/api/providers/test", trial)).toMatchObject({ ok: true });
     expect(other.requests).toEqual([]);
+    expect((await wa.errand.api("POST", "/api/providers/test", {})).status).toBe(400);
 
     const { workspace } = await wa.api("GET", "/api/budgets");
     await wa.api("PATCH", "/api/budgets", { workspace: { tokens: 1, dollars: null } });
