@@ -5,6 +5,7 @@
 import { bullets, literal } from "../../core/reply/literal.ts";
 import { itemsIn } from "../../core/text/words.ts";
 import { SILENT } from "../../core/turn/final-reply.ts";
+import { PROMISE_CHECK } from "../../core/turn/promises.ts";
 import type { Reply, SeenRequest } from "../stand-ins/model.ts";
 import { ASSISTANT } from "./cast.ts";
 
@@ -121,8 +122,11 @@ function respond(request: SeenRequest): Reply {
 }
 
 export function answer(request: SeenRequest): Reply {
+  // These two come from Errand itself, and no person reads their answers.
+  if (request.input.includes(PROMISE_CHECK.text)) return "NO_PROMISE";
+  if (request.input.startsWith("Summary so far:")) return "A scripted model cannot summarise.";
+
   const reply = respond(request);
-  if (process.env.DEMO_DEBUG) console.log(JSON.stringify([request.input, request.results, reply]));
   const isLabelled = request.body.messages.some(
     ({ role, content }) => role === "assistant" && content,
   );

@@ -26,7 +26,11 @@ export function Phone({ chat, messages, isTyping, speaker, problem, onSpeaker, o
   const status = isGroup ? `${names.join(", ")}, ${ASSISTANT.name} (scripted)` : "Scripted model";
   const log = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    log.current!.scrollTop = log.current!.scrollHeight;
+    const shown = log.current!;
+    // This runs at once, and again when a keyboard takes part of the screen.
+    const observer = new ResizeObserver(() => (shown.scrollTop = shown.scrollHeight));
+    observer.observe(shown);
+    return () => observer.disconnect();
   }, [messages.at(-1)?.id, isTyping]);
   function answer(command: string) {
     // The button is about to go, and the keyboard's place would go with it.
