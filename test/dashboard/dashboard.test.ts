@@ -64,19 +64,20 @@ async function write(shown: Page, text: string) {
 }
 
 /** Has the phone scan the code, provided that the page draws exactly that code. */
-async function scanTheScreen() {
-  const picture = page.getByRole("img", { name: "QR code" }).locator("path");
+async function scanTheScreen(shown: Page, phone: Phone) {
+  const picture = shown.getByRole("img", { name: "QR code" }).locator("path");
   await until(async () => {
     const drawn = Array.from(
       (await picture.getAttribute("d"))!.matchAll(/M(\d+ \d+)/g),
       (it) => it[1],
     );
-    const [{ id, qr }] = (await wa.api("GET", "/api/connections")).items;
-    wa.id = id;
+    const qr = await shown.evaluate<string>(
+      "fetch('/api/connections').then((it) => it.json()).then(({ items }) => items[0].qr)",
+    );
     const dark = encode(qr, { border: 4 }).data.flatMap((row, y) =>
       row.flatMap((is, x) => (is ? `${x} ${y}` : [])),
     );
-    return drawn.join() === dark.join() && wa.linked.scan(qr);
+    return drawn.join() === dark.join() && phone.scan(qr);
   }, "the current QR code on the screen");
 }
 
@@ -108,7 +109,8 @@ describe("the first run", () => {
     await fill(page, { "Your own WhatsApp number": `+${wa.owner.number}` });
     await page.getByLabel("I understand the risk").check();
     await press(page, "Show the QR code");
-    await scanTheScreen();
+    await scanTheScreen(page, wa.linked);
+    wa.id = (await wa.api("GET", "/api/connections")).items[0].id;
     await see(page, "Waiting for your message");
     expect((await wa.ask(wa.owner, "hello")).text).toBe("You said hello");
     await see(page, "You said hello");
@@ -434,7 +436,7 @@ describe("each page", () => {
     await other.close();
   });
 
-  test("a further workspace's owner starts with nothing of this one's", async () => {
+  test("a further workspace starts empty, and its owner links their own number", async () => {
     await press(page, "New workspace");
     await fill(page, { Name: "Bakery" });
     await press(page, "Create workspace");
@@ -447,6 +449,18 @@ describe("each page", () => {
     await see(other, "Choose a model");
     await other.goto("/chats");
     await see(other, "No chats yet");
+
+    await other.goto("/welcome");
+    await enterProvider(other, wa.model.url, wa.model.apiKey);
+    await press(other, "Test and save");
+    await other.getByRole("radio", { name: "My own number" }).check();
+    await other.getByLabel("I understand the risk").check();
+    await press(other, "Show the QR code");
+    const baker = wa.phone("Baker");
+    await scanTheScreen(other, baker);
+    await see(other, "open the chat with yourself");
+    await baker.send(baker, "good morning");
+    await see(other, "You are all set");
     await other.close();
   });
 });
