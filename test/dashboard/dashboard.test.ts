@@ -174,11 +174,16 @@ describe("each page", () => {
     await press(page, "People");
     await press(page, "Add");
     await press(page, "From a list");
-    const buffer = Buffer.from(`\uFEFFName\tPhone\r\nGus\t+${guest.number}\r\n`, "utf16le");
+    const buffer = Buffer.from(
+      `\uFEFFName\tPhone\r\nGus\t+${guest.number}\r\nHal\t\r\n`,
+      "utf16le",
+    );
     await page
       .getByLabel("Or a file")
       .setInputFiles({ name: "people.txt", mimeType: "text/plain", buffer });
-    await finish(page, "Apply to the list");
+    await press(page, "Apply to the list");
+    await see(page, "Line 3 · Hal");
+    await finish(page, "Done");
     await press(page, "Edit Gus");
     await page.getByRole("radio", { name: /^Guest/ }).check();
     await finish(page, "Save");
@@ -488,6 +493,12 @@ describe("throughout", () => {
     expect(menu.slice(0, -1)).toEqual(["Overview", "Chats", "Approvals", "Jobs", "Memories"]);
     await phone.goto("/models");
     await see(phone, "not open to you");
+
+    await phone.goto("/account");
+    await press(phone, "Link");
+    await press(phone, "Make a code");
+    const command = await phone.getByLabel("Command").inputValue();
+    expect((await wa.ask(ann, command)).text).toContain(MEMBER.email);
     await phone.close();
   });
 

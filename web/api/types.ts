@@ -19,7 +19,10 @@ export type { JobView as Job } from "../../features/jobs/job.ts";
 export type { Fact } from "../../features/memory/memory.ts";
 export type { ModelView as Model, ProviderView as Provider } from "../../features/models/models.ts";
 export type { ProbeResult } from "../../features/models/probe.ts";
-export type { ContactView as Contact } from "../../features/people/allowlist.ts";
+export type {
+  ContactView as Contact,
+  Applied as ListOutcome,
+} from "../../features/people/allowlist.ts";
 export type { PersonView as Person } from "../../features/people/roster.ts";
 export type { Budgets, Limit } from "../../features/settings/tables.ts";
 export type { TokenView as Token } from "../../features/tokens/tokens.ts";

@@ -7,12 +7,14 @@ import { useList } from "../api/queries.ts";
 import type { Session } from "../api/types.ts";
 import { ActButton, ConfirmButton } from "../components/act.tsx";
 import { Badge, Tile } from "../components/badge.tsx";
+import { DialogButton } from "../components/dialog.tsx";
 import { Field, Select, ZoneField } from "../components/fields.tsx";
 import { Form } from "../components/form.tsx";
 import { List, Row } from "../components/list.tsx";
 import { PageFrame, Section } from "../components/page.tsx";
 import { capitalised, day, dotted, moment } from "../format.ts";
 import { NewPassword } from "../parts/new-password.tsx";
+import { SecretForm } from "../parts/secret-form.tsx";
 import { Tokens } from "../parts/tokens.tsx";
 import { Workspaces } from "../parts/workspaces.tsx";
 import { applyTheme, savedTheme, type Theme } from "../theme.ts";
@@ -84,10 +86,45 @@ export function Account(): VNode {
           </div>
         </Form>
       </Section>
+      <LinkChat />
       <Devices />
       {isAdmin(me) && <Tokens />}
       {me.isInstallationOwner && <Workspaces />}
     </PageFrame>
+  );
+}
+
+function LinkChat(): VNode {
+  return (
+    <Section title="Your messaging apps">
+      <ul class="rows">
+        <Row
+          title="Link WhatsApp or Telegram"
+          detail="Your chats and memories there then appear in this account."
+        >
+          <DialogButton
+            title="Link your chat"
+            content={(close) => (
+              <SecretForm
+                submit="Make a code"
+                label="Command"
+                advice="Send this to the assistant within ten minutes, from your own WhatsApp or Telegram."
+                close={close}
+                run={async () =>
+                  (await request<{ command: string }>("POST", "/api/me/link-code")).command
+                }
+              >
+                <p class="muted">
+                  You get a command to send from a chat in which the assistant already answers you.
+                </p>
+              </SecretForm>
+            )}
+          >
+            Link
+          </DialogButton>
+        </Row>
+      </ul>
+    </Section>
   );
 }
 

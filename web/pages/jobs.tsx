@@ -74,7 +74,10 @@ function Scheduled({ job }: { job: Job }): VNode {
       title={<span class="prose">{text}</span>}
       detail={
         repeats
-          ? dotted(capitalised(repeats), isActive && due !== null && `Next: ${day(due)}`)
+          ? dotted(
+              capitalised(repeats),
+              isActive && due !== null && `Next: ${day(due)}`.replaceAll(" ", "\u00A0"),
+            )
           : next
       }
     >

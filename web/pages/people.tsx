@@ -87,12 +87,13 @@ function Everyone(): VNode {
           const shown = addresses.flatMap(({ display }) => display ?? []);
           const name = person.name || shown[0] || capitalised(role);
           const channels = new Set(addresses.map(({ channel }) => channelTitle(channel)));
+          const numbers = new Set(shown.filter((it) => it !== name));
           return (
             <Row
               key={id}
               lead={<Avatar name={name} />}
               title={id === me.person.id ? `${name} (you)` : name}
-              detail={dotted(...new Set(shown.filter((it) => it !== name)), ...channels)}
+              detail={dotted(...(numbers.size > 0 ? numbers : channels))}
             >
               <Badge tone={role === "blocked" ? "bad" : role === "stranger" ? "warn" : "neutral"}>
                 {role === "stranger" ? "Not allowed" : capitalised(role)}
@@ -183,10 +184,7 @@ function Groups(): VNode {
             key={chat.id}
             lead={<Avatar name={chat.name} icon={Users} />}
             title={<a href={`/chats/${chat.id}`}>{chat.name}</a>}
-            detail={dotted(
-              channelTitle(chat.channel),
-              chat.masks ? "Private details are masked" : "Masking is off",
-            )}
+            detail={dotted(channelTitle(chat.channel), chat.masks ? "Masked" : "Not masked")}
           >
             <ChatState
               chat={chat}

@@ -12,9 +12,9 @@ export function SignIn(): VNode {
         <details>
           <summary>No account yet, or forgot your password?</summary>
           <p>
-            Accounts are made from a one-time link. The owner's is shown when Errand starts, and the
-            owner invites everyone else. For a new password, whoever runs Errand can make you a link
-            with <code>errand reset-password</code>.
+            Send <code>/dashboard</code> to the assistant in your own chat, and it answers with a
+            one-time link. On a new installation, open the set-up link that Errand showed when it
+            started. Whoever runs Errand can also use <code>errand reset-password</code>.
           </p>
         </details>
       }

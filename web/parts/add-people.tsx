@@ -1,13 +1,18 @@
 import type { VNode } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 import { request } from "../api/client.ts";
+import type { ListOutcome } from "../api/types.ts";
+import { Button } from "../components/button.tsx";
 import { Segments, Select, TextArea } from "../components/fields.tsx";
 import { Form, type Values } from "../components/form.tsx";
+import { Notice } from "../components/states.tsx";
 import { toast } from "../components/toast.tsx";
-import { plural } from "../format.ts";
+import { dotted, plural } from "../format.ts";
 import { WithConnection } from "./connection.tsx";
 import { ContactPicker } from "./contact-picker.tsx";
 import { readList } from "./read-list.ts";
+
+const SKIPPED_SHOWN = 100;
 
 export function AddPeople({ close }: { close: () => void }): VNode {
   const [source, setSource] = useState<"phone" | "list">("phone");
@@ -47,21 +52,48 @@ export function AddPeople({ close }: { close: () => void }): VNode {
 function FromList({ connection, close }: { connection: string; close: () => void }): VNode {
   const chooser = useRef<HTMLInputElement>(null);
   const id = useId();
-  const submit = async (value: Values): Promise<void> => {
+  const [skipped, setSkipped] = useState<ListOutcome["skipped"]>([]);
+  const submit = async (value: Values): Promise<ListOutcome> => {
     const file = chooser.current?.files?.[0];
     const lists = [value("entries").trim(), file ? await readList(file) : ""].filter(Boolean);
     if (lists.length !== 1) throw new Error("Either paste a list or choose a file that holds one.");
     const verb = value("verb");
-    const { entries } = await request<{ entries: string[] }>("POST", `/api/people/${verb}`, {
+    const outcome = await request<ListOutcome>("POST", `/api/people/${verb}`, {
       connection,
       entries: lists[0],
     });
     toast(
-      `${verb === "allow" ? "Allowed" : "Blocked"} ${plural(entries.length, "entry", "entries")}`,
+      `${verb === "allow" ? "Allowed" : "Blocked"} ${plural(outcome.entries.length, "entry", "entries")}`,
     );
+    return outcome;
   };
+  if (skipped.length > 0) {
+    return (
+      <>
+        <Notice tone="warn" isAlert>
+          The list was applied, but {plural(skipped.length, "row")} had no number that could be
+          used.
+        </Notice>
+        <ul class="bare muted">
+          {skipped.slice(0, SKIPPED_SHOWN).map(({ line, name }) => (
+            <li key={line}>{dotted(`Line ${line}`, name)}</li>
+          ))}
+        </ul>
+        <div class="form-buttons">
+          <Button kind="primary" onClick={close}>
+            Done
+          </Button>
+        </div>
+      </>
+    );
+  }
   return (
-    <Form submit="Apply to the list" run={submit} onDone={close} onCancel={close}>
+    <Form
+      submit="Apply to the list"
+      run={submit}
+      onDone={(outcome) => (outcome.skipped.length > 0 ? setSkipped(outcome.skipped) : close())}
+      onCancel={close}
+    >
       <TextArea
         label="Numbers"
         name="entries"
