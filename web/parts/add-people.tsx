@@ -71,8 +71,8 @@ function FromList({ connection, close }: { connection: string; close: () => void
     return (
       <>
         <Notice tone="warn" isAlert>
-          The list was applied, but {plural(skipped.length, "row")} had no number that could be
-          used.
+          The list was applied, except for {plural(skipped.length, "row")} with no number or with a
+          role that does not belong on this list.
         </Notice>
         <ul class="bare muted">
           {skipped.slice(0, SKIPPED_SHOWN).map(({ line, name }) => (
