@@ -1,4 +1,5 @@
 /** Every feature's actions. A new feature adds its own to one of these lists. */
+import { claimActions } from "./accounts/claim-actions.ts";
 import { approvalActions } from "./approvals/actions.ts";
 import { auditActions } from "./audit/actions.ts";
 import { budgetActions } from "./budget/actions.ts";
@@ -14,6 +15,7 @@ import { conversationActions } from "./conversation/actions.ts";
 import { decisionActions } from "./decisions/actions.ts";
 import { healthActions } from "./health/actions.ts";
 import { modelActions } from "./models/actions.ts";
+import { probeActions } from "./models/probe-actions.ts";
 import { peopleActions } from "./people/actions.ts";
 import { roleActions } from "./people/roles-actions.ts";
 import { tokenActions } from "./tokens/actions.ts";
@@ -33,6 +35,8 @@ export const WORKSPACE_ACTIONS = [
   ...peopleActions,
   ...modelActions,
   ...roleActions,
+  ...claimActions,
+  ...probeActions,
   ...tokenActions,
   ...decisionActions,
   ...healthActions,

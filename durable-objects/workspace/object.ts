@@ -116,6 +116,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.decisions;
   }
 
+  get claims(): Parts["claims"] {
+    return this.#parts.claims;
+  }
+
   get enrolment(): Parts["enrolment"] {
     return this.#parts.enrolment;
   }
@@ -134,6 +138,10 @@ export class WorkspaceObject extends DurableObject<Env> {
 
   get models(): Parts["models"] {
     return this.#parts.models;
+  }
+
+  get probe(): Parts["probe"] {
+    return this.#parts.probe;
   }
 
   get profile(): Parts["profile"] {
