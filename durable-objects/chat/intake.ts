@@ -139,8 +139,5 @@ function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
 
   const isLatest = latest.turn === transcript.lastAsked()?.turn;
   if (!isLatest && !transcript.wasActedOn(target)) return;
-  // It shows the old wording, which is not for anyone who has joined the group since.
-  const heard = spoken.isInGroup ? latest.heard : spoken.heard;
-  const was = latest.entry.text.slice(0, 500).toWellFormed();
-  queueSpoken(parts, seq, { ...message, heard, was });
+  queueSpoken(parts, seq, { ...message, was: latest.entry.text.slice(0, 500).toWellFormed() });
 }

@@ -96,9 +96,43 @@ const terminalDriver: Driver = {
     },
 };
 
+const webDriver: Driver = {
+  name: "the web chat",
+  maxLength: 65_536,
+  connect:
+    async ({ errand, model }) =>
+    async () => {
+      const tenant = await Tenant.create(errand, model);
+      const path = `/api/chats/${(await tenant.call("POST", "/api/chats/web")).id}/messages`;
+      let latest = { messageId: "", text: "" };
+      let read = 0;
+      const repeat = () => tenant.call("POST", path, latest);
+      const isUnread = (it) => it.seq > read && it.from === "assistant";
+      return {
+        send(text) {
+          latest = { messageId: crypto.randomUUID(), text };
+          return repeat();
+        },
+        repeat,
+        async next() {
+          const find = async () => (await tenant.list(path)).findLast(isUnread);
+          const { seq, text } = await until(find, "a reply in the web chat");
+          read = seq;
+          return rendered(text);
+        },
+      };
+    },
+};
+
+/** The page renders Markdown, which takes its escapes away. */
+function rendered(markdown: string) {
+  return markdown.replace(/\\([!-/:-@[-`{-~])/g, "$1");
+}
+
 export const DRIVERS = [
   whatsappDriver,
   telegramDriver("Telegram, pumped", false),
   telegramDriver("Telegram, by webhook", true),
   terminalDriver,
+  webDriver,
 ];

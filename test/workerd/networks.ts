@@ -1,4 +1,8 @@
-import { WhatsAppLookup, WhatsAppSend } from "../../channels/whatsapp/wire.ts";
+import {
+  WhatsAppContactQuery,
+  WhatsAppLookup,
+  WhatsAppSend,
+} from "../../channels/whatsapp/wire.ts";
 import { Assignment, type SendResult } from "../../core/wire/host.ts";
 import type { Signer } from "../../core/wire/signing.ts";
 import { parseHtml } from "../stand-ins/telegram/html.ts";
@@ -24,6 +28,8 @@ export class Networks {
   /** The address of each sign of typing. */
   readonly typing: string[] = [];
   readonly assignments = new Map<string, Assignment>();
+  /** The linked phone's people and groups. */
+  contacts: { jid: string; name: string }[] = [];
   /** Decides how each attempt to send ends. */
   verdict: (attempt: Sent) => Verdict = () => "sent";
   /** While true, Telegram's gateway answers every call with 502. */
@@ -46,6 +52,10 @@ export class Networks {
     if (verb === "lookup") {
       const { numbers } = WhatsAppLookup.parse(payload);
       return Response.json(Object.fromEntries(numbers.map((it) => [it, [`${it}@s.whatsapp.net`]])));
+    }
+    if (verb === "contacts") {
+      const query = WhatsAppContactQuery.parse(payload).query.toLowerCase();
+      return Response.json(this.contacts.filter(({ name }) => name.toLowerCase().includes(query)));
     }
     if (verb === "typing") this.typing.push(payload.to);
     else if (verb === undefined) this.assignments.set(connection, Assignment.parse(payload));

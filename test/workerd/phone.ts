@@ -22,6 +22,8 @@ export interface Extras {
   quote?: Sent;
   forwarded?: boolean;
   at?: number;
+  /** Further fields of WhatsApp's event, such as `mentions`. */
+  more?: object;
 }
 
 /** An event as its channel delivers it. Delivering it again is a retry. */
@@ -103,8 +105,8 @@ export class Phone {
   #event(id: string, content: object, update: object, extras: Extras = {}): Written {
     const { channel, addresses: sender, name } = this.account;
     if (channel === "telegram") return { channel, id, payload: { update_id: +id, ...update } };
-    const { quote, forwarded, at = Date.now() } = extras;
-    const title = this.chat === this.account ? undefined : this.chat.name;
+    const { quote, forwarded, more, at = Date.now() } = extras;
+    const title = this.chat.addresses[0]!.endsWith("@g.us") ? this.chat.name : undefined;
     const quoted = quote && {
       id: quote.id,
       sender: SELF.whatsapp,
@@ -115,7 +117,7 @@ export class Phone {
     return {
       channel,
       id,
-      payload: { id, at, ...place, sender, name, content, forwarded, quote: quoted },
+      payload: { id, at, ...place, sender, name, content, forwarded, quote: quoted, ...more },
     };
   }
 

@@ -78,7 +78,14 @@ export class World {
   /** The owner on WhatsApp, and on Telegram. Alerts go to the one that was used first. */
   readonly owner = new Phone(this, accountOf("whatsapp", "Olive", 101));
   readonly ownerOnTelegram = new Phone(this, accountOf("telegram", "Olive", 101));
+  /** Whoever holds the phone that is linked to WhatsApp. Write with `linked.in(chat).say(…)`. */
+  readonly linked = new Phone(this, {
+    channel: "whatsapp",
+    name: "Shop",
+    addresses: SELF.whatsapp,
+  });
   #token = "";
+  #lastReport = 0;
   #lastAccount = 101;
 
   static async open({ seeds, now = "2030-01-07T09:00:00Z" }: Options = {}) {
@@ -153,6 +160,38 @@ export class World {
     return response.json();
   }
 
+  /** The id of the person at a phone. */
+  async idOf({ account }: Phone): Promise<string> {
+    const query = "SELECT person FROM addresses WHERE address = ?";
+    const [rows] = await this.platform.sql("WORKSPACE", query, account.addresses[0]);
+    return rows![0]!.person as string;
+  }
+
+  /** Gives a function that calls the API as someone. */
+  async clientOf(phone: Phone) {
+    const { tokens } = workspaceAt(this.#env, this.id);
+    const { token } = await tokens.issue(await this.idOf(phone), "Tests");
+    return async (method: string, path: string, input?: object) => {
+      const headers = { authorization: `Bearer ${token}` };
+      const response = await this.request(path, { method, headers, body: JSON.stringify(input) });
+      return { status: response.status, body: await response.json<any>() };
+    };
+  }
+
+  /** The chat that the list gives this name. */
+  async chat(name: string) {
+    const { items } = await this.api("GET", "/api/chats?limit=200");
+    return items.find((chat: { name: string }) => chat.name === name);
+  }
+
+  /** Has the host report a connection's state. */
+  async report(channel: ChannelName, changes: object = {}) {
+    const { version } = this.networks.assignments.get(this.connections[channel])!;
+    const usual = { state: "connected", self: SELF[channel], outages: [] };
+    const status = { seq: ++this.#lastReport, version, ...usual, ...changes };
+    expect((await this.#ingress(channel, "/status", status)).status).toBe(200);
+  }
+
   /** Any request to the Worker. It resolves once the work that it starts has come to rest. */
   async request(path: string, init?: RequestInit) {
     const request = new Request(`https://errand.invalid${path}`, init);
@@ -203,11 +242,10 @@ export class World {
     await workspace.start(request).catch(() => workspace.start(request));
     this.#token = (await workspace.tokens.issue(OWNER, "Tests")).token;
     await this.idle();
-    for (const [id, { version, link }] of this.networks.assignments) {
+    for (const [id, { link }] of this.networks.assignments) {
       const channel = link!.channel as ChannelName;
       this.connections[channel] = id;
-      const status = { seq: 1, version, state: "connected", self: SELF[channel], outages: [] };
-      expect((await this.#ingress(channel, "/status", status)).status).toBe(200);
+      await this.report(channel);
     }
   }
 
