@@ -21,7 +21,8 @@ describe.each(DRIVERS)("$name", (driver) => {
   let model: ModelServer;
   let chat: Conversation;
   let callsBefore: number;
-  const calls = () => model.requests.length - callsBefore;
+  // A summary of an earlier test's chat, which offers no tools, may come at any time.
+  const calls = () => model.requests.slice(callsBefore).filter(({ tools }) => tools[0]).length;
   const ask = async (text: string) => {
     await chat.send(text);
     return chat.next();
@@ -83,6 +84,7 @@ describe.each(DRIVERS)("$name", (driver) => {
 
     const parts = [await ask("m1")];
     while (!parts.at(-1)!.includes("THE END")) parts.push(await chat.next());
+    if (driver.showsWhole) return expect(parts).toEqual([markdown]);
     expect(parts.length).toBeGreaterThan(1);
     for (const part of parts) {
       expect(part.length).toBeLessThanOrEqual(driver.maxLength);

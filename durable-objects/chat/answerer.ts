@@ -19,11 +19,10 @@ export class Answerer implements Chore {
 
   async work(): Promise<void> {
     const { turns, stragglers } = this.parts;
-    const resumed = turns.open;
-    const turn = resumed ?? turns.begin();
+    const { turn, isNew } = turns.next();
     if (!turn) return;
     const signal = turns.startAttempt();
-    const attempt = new Attempt(this.parts, turn, signal).run(!resumed && !turn.job);
+    const attempt = new Attempt(this.parts, turn, signal).run(isNew && !turn.job);
     // A model call ends when it is aborted. A tool may not, and the next turn must not wait for it.
     const leftBehind = Promise.withResolvers<undefined>();
     signal.addEventListener("abort", () => {

@@ -48,7 +48,10 @@ export class Inbox {
   }
 
   finish(seq: number): void {
-    this.store.run("UPDATE inbox SET lane = NULL, event = NULL WHERE seq = ?", seq);
+    this.store.run(
+      "UPDATE inbox SET lane = NULL, event = NULL WHERE seq = ? AND lane NOTNULL",
+      seq,
+    );
   }
 
   /** Oldest first. */

@@ -83,7 +83,7 @@ function asAnswer(
 function queueSpoken(parts: Parts, seq: number, event: MessageEvent | CommandEvent): void {
   const { inbox, guard, reports } = parts;
   const { key, speaker } = event;
-  if (event.kind === "message" && !event.wantsAnswer) return parts.turns.keep(seq, event);
+  if (event.kind === "message" && !event.wantsAnswer) return parts.turns.add(seq, event);
 
   if (inbox.size >= MAX_WAITING && !(event.kind === "command" && event.name === "stop")) {
     reports.decision(key, "flood", speaker.address);
@@ -93,8 +93,9 @@ function queueSpoken(parts: Parts, seq: number, event: MessageEvent | CommandEve
     return;
   }
   // Only a program of the person's own can be at the other end of a built-in channel.
-  if (!parts.channels.of(event.channel).linking || guard.allows(event))
-    return inbox.queue(seq, event);
+  if (!parts.channels.of(event.channel).linking || guard.allows(event)) {
+    return event.kind === "message" ? parts.turns.add(seq, event) : inbox.queue(seq, event);
+  }
   reports.decision(key, "loop", speaker.address);
   if (event.kind === "message") inbox.queue(seq, { ...event, wantsAnswer: false });
 }

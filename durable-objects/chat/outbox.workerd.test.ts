@@ -121,7 +121,7 @@ describe("within Cloudflare's limits", () => {
     meter.rowsWritten = 0;
     await world.owner.say("second");
     await world.advance(10 * SECOND);
-    expect(meter.rowsWritten).toBeLessThanOrEqual(30);
+    expect(meter.rowsWritten).toBeLessThanOrEqual(26);
     expect(points).not.toContain("before store");
 
     Object.assign(meter, { rowsWritten: 0, alarms: 0 });

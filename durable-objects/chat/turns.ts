@@ -29,6 +29,8 @@ export class Turns {
   #attempt = new AbortController();
   /** Whether the present attempt has reached the model, so that a restart wastes a call. */
   #hasAsked = false;
+  /** The turn that has been begun and not yet attempted. */
+  #newest: number | undefined;
 
   constructor(
     private readonly store: Store,
@@ -69,29 +71,21 @@ export class Turns {
     this.store.kv.delete("context");
   }
 
-  /** Keeps a message as context. With nothing ahead of it, it need not pass through the inbox. */
-  keep(seq: number, message: MessageEvent): void {
+  /** With nothing ahead of it, a message need not pass through the inbox, which saves writes. */
+  add(seq: number, message: MessageEvent): void {
     const isNext =
       !this.open && (this.inbox.head("turn") ?? this.inbox.head("quick")) === undefined;
-    if (isNext) this.transcript.addMessage(seq, message);
+    if (isNext) this.#beginWith([{ ...message, seq }]);
     else this.inbox.queue(seq, message);
   }
 
-  /** Moves waiting messages to the transcript, up to and including the next turn's. */
-  begin(): OpenTurn | undefined {
-    const waiting = this.#takeable();
-    for (const [index, message] of waiting.entries()) {
-      if (!message.wantsAnswer) {
-        this.#take(message.seq, message);
-        continue;
-      }
-      const { seq: id, agent, speaker, heard, at, job } = message;
-      const turn = { id, agent, heard, at, job, speaker: speaker.id, restarts: 0, attempts: 0 };
-      if (message.context) this.store.kv.put("context", message.context);
-      this.#extend(turn, job ? [message] : this.#continuing(turn, waiting.slice(index), 0));
-      return this.open;
-    }
-    return undefined;
+  /** The turn to work on: the open one, or else the next. It is new until its first attempt. */
+  next(): { turn: OpenTurn | undefined; isNew: boolean } {
+    if (!this.open) this.#beginWith(this.#takeable());
+    const turn = this.open;
+    const isNew = turn?.id === this.#newest;
+    this.#newest = undefined;
+    return { turn, isNew };
   }
 
   /** Restarts the open turn with its speaker's new messages, if nothing was said or done yet. */
@@ -143,6 +137,22 @@ export class Turns {
   /** The conversation that came with the open turn's message, if it brought its own. */
   get context(): Earlier[] | undefined {
     return this.store.kv.get("context");
+  }
+
+  /** Moves messages to the transcript, up to and including the next turn's. */
+  #beginWith(waiting: Waiting<MessageEvent>[]): void {
+    for (const [index, message] of waiting.entries()) {
+      if (!message.wantsAnswer) {
+        this.#take(message.seq, message);
+        continue;
+      }
+      const { seq: id, agent, speaker, heard, at, job } = message;
+      const turn = { id, agent, heard, at, job, speaker: speaker.id, restarts: 0, attempts: 0 };
+      if (message.context) this.store.kv.put("context", message.context);
+      this.#newest = id;
+      this.#hasAsked = false;
+      return this.#extend(turn, job ? [message] : this.#continuing(turn, waiting.slice(index), 0));
+    }
   }
 
   #restarted(turn: OpenTurn): OpenTurn {

@@ -63,16 +63,18 @@ export class Chats extends RpcTarget {
   find(actor: Actor, { query, kind, held, cursor, limit }: ChatQuery): ChatRecord[] {
     const digits =
       /^[\d\s()+.-]+$/.test(query ?? "") && query?.replace(/\D/g, "").replace(/^0+/, "");
+    // With a plus, SQLite picks the few by another index and sorts them, instead of walking all.
+    const order = !admins(actor) || held || kind === "group" ? "+active_at" : "active_at";
     const conditions = [
-      `active_at < ?2 AND connection <> '${API}'`,
+      `${order} < ?2 AND connection <> '${API}'`,
       !admins(actor) && "person = ?1",
       query && (digits ? `(${NUMBERED} OR ${NAMED})` : NAMED),
-      kind && "kind = ?5",
-      held && "held_at IS NOT NULL",
+      kind && (kind === "group" ? "person IS NULL" : "kind = ?5"),
+      held && "held_at > 0",
     ];
     return this.parts.store.all(
       `SELECT chats.* FROM chats LEFT JOIN people ON people.id = person
-       WHERE ${conditions.filter(Boolean).join(" AND ")} ORDER BY active_at DESC LIMIT ?6`,
+       WHERE ${conditions.filter(Boolean).join(" AND ")} ORDER BY ${order} DESC LIMIT ?6`,
       actor.person.id,
       cursor ?? Number.MAX_SAFE_INTEGER,
       query && spellingsOf(query),

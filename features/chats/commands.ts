@@ -61,7 +61,7 @@ function listCommand(
     async run({ chat }, { workspace, actor }) {
       const id = await workspace.finder.named(actor, chat);
       const { connection, address } = await workspace.readers.known(actor, id);
-      await workspace.allowlist.set(connection, address, standing);
+      await workspace.allowlist.set(connection, address, standing, actor.person.role);
       return workspace.chats.view(actor, id);
     },
     say: ({ kind, name }) => literal(`${past} ${kind === "group" ? "the group " : ""}${name}.`),

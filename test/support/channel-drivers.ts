@@ -19,6 +19,8 @@ export interface Driver {
   name: string;
   maxLength: number;
   hasPublicUrl?: boolean;
+  /** Its client is given a reply whole, and renders the Markdown itself. */
+  showsWhole?: boolean;
   /** Connects the channel, and gives a function that opens a fresh conversation. */
   connect(stage: Stage): Promise<() => Promise<Conversation>>;
 }
@@ -98,6 +100,7 @@ const terminalDriver: Driver = {
 
 const webDriver: Driver = {
   name: "the web chat",
+  showsWhole: true,
   maxLength: 65_536,
   connect:
     async ({ errand, model }) =>
