@@ -38,7 +38,7 @@ export class Clerk implements Chore {
   async #pass({ seq, text }: Waiting<NoticeEvent>): Promise<void> {
     const { workspace, id, outbox, inbox } = this.parts;
     const { route } = await workspace.access.clear(id);
-    if (route) outbox.say(route, text, { isUnprompted: true });
+    if (route) outbox.say(route, text, { isUnprompted: true }, { isNotice: true });
     inbox.finish(seq);
   }
 

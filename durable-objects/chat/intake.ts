@@ -45,7 +45,17 @@ function hear(parts: Parts, seq: number, event: MessageEvent | CommandEvent): vo
     return applyDecision(parts, event.heard);
   }
   outbox.hurry();
-  queueSpoken(parts, seq, asAnswer(parts, event));
+  queueSpoken(parts, seq, asAnswer(parts, withQuoteJudged(parts, event)));
+}
+
+/** A notice is in the assistant's voice, but what it quotes is not. */
+function withQuoteJudged(
+  { outbox }: Parts,
+  event: MessageEvent | CommandEvent,
+): MessageEvent | CommandEvent {
+  if (event.kind !== "message" || !event.quote || !event.quotes) return event;
+  const { isNotice } = outbox.purposeOf(event.quotes);
+  return isNotice ? { ...event, quote: { ...event.quote, isOutside: true } } : event;
 }
 
 function isFromPerson(event: ChatEvent): event is MessageEvent | CommandEvent {
@@ -71,7 +81,7 @@ function asAnswer(
   const sinceMs = latest ? event.at - latest.at : Infinity;
   const follows = isFirstSince && sinceMs > -SECOND && sinceMs <= 10 * MINUTE;
   const code = event.quotes
-    ? outbox.requestSentAs(event.quotes)
+    ? outbox.purposeOf(event.quotes).approval
     : follows
       ? latest.code
       : undefined;

@@ -34,6 +34,8 @@ export interface Purpose {
   ifLate?: string;
   /** The code of the request for approval that it is, or is part of. */
   approval?: string;
+  /** It is a notice, which may show what a stranger or a provider wrote. */
+  isNotice?: boolean;
   /** The person who wrote it in the assistant's place, and their words. */
   human?: { name: string; text: string };
 }
@@ -85,6 +87,7 @@ export class Outbox implements Chore {
           ? purpose
           : purpose && {
               approval: purpose.approval,
+              isNotice: purpose.isNotice,
               human: purpose.human && { ...purpose.human, text: "" },
             };
       const { seq = 0 } =
@@ -104,11 +107,11 @@ export class Outbox implements Chore {
     return messages.length > 0;
   }
 
-  /** The request for approval that was sent as message `ref`. */
-  requestSentAs(ref: string): string | undefined {
-    const query = `SELECT purpose ->> 'approval' AS code FROM outbox
+  /** What the message that was sent as `ref` was for. */
+  purposeOf(ref: string): Purpose {
+    const query = `SELECT purpose FROM outbox
       WHERE purpose IS NOT NULL AND (ref = ?1 OR message ->> 'id' = ?1) ORDER BY seq DESC LIMIT 1`;
-    return this.parts.store.one<{ code: string | null }>(query, ref)?.code ?? undefined;
+    return purposeOf(this.parts.store.one<Row>(query, ref) ?? { purpose: null });
   }
 
   /** The chat's newest message, if it is a request for approval that has left. */
@@ -246,7 +249,7 @@ export class Outbox implements Chore {
   }
 }
 
-function purposeOf({ purpose }: Row): Purpose {
+function purposeOf({ purpose }: Pick<Row, "purpose">): Purpose {
   return JSON.parse(purpose ?? "{}");
 }
 

@@ -102,7 +102,7 @@ export class Enrolment extends RpcTarget {
 
     if ("role" in grant) roles.add(person, grant.role);
     const called = tidyName(name || ("role" in grant && grant.name) || "");
-    if (called) roles.rename(person, called);
+    if (called) this.parts.people.rename(person, called);
     if (timezone && "role" in grant) people.setTimezone(person, timezone);
     setupLinks.withdraw(person);
     if (old) live.close({ person });

@@ -68,7 +68,7 @@ export const connectionActions = [
       const { token: credential, ...rules } = { token: undefined, mode: undefined, ...settings };
       // Whoever holds the linked phone speaks as the owner in self-chat mode.
       if (owner || rules.mode === "self-chat") requireOwner(actor, "link their own account");
-      if (owner) await workspace.allowlist.check(channel, owner, "owner");
+      if (owner) await workspace.allowlist.checkOwner(channel, owner);
       const id = await workspace.connections.create(channel, { ...rules, credential });
       if (owner) await workspace.allowlist.set(id, owner, "owner");
       return seenBy(actor, await workspace.connections.view(id));
@@ -88,7 +88,7 @@ export const connectionActions = [
     idempotent: true,
     async run({ id, ownerNumber: owner, token, ...rules }, { workspace, actor }) {
       if (owner || rules.mode === "self-chat") requireOwner(actor, "link their own account");
-      if (owner) await workspace.allowlist.check(id, owner, "owner");
+      if (owner) await workspace.allowlist.checkOwner(id, owner);
       await workspace.connections.update(id, { ...rules, credential: token });
       if (owner) await workspace.allowlist.set(id, owner, "owner");
       return seenBy(actor, await workspace.connections.view(id));

@@ -112,6 +112,21 @@ export class Allowlist extends RpcTarget implements Chore {
     this.#read(channel, typed, standing, undefined);
   }
 
+  /** As `check`. Becoming a member would also hand the owner that member's private chat. */
+  checkOwner(channel: string, typed: string): void {
+    const { people, directory, channels } = this.parts;
+    const { name } = channels.of(channel);
+    const self = this.parts.connections.all().find((it) => it.channel === name)?.self;
+    for (const { entry } of this.#read(name, typed, "owner", self).listed) {
+      const person = entry.kind === "person" ? people.peek(name, [entry.address]) : undefined;
+      if (!person || person.id === OWNER) continue;
+      if (directory.of(person.id).some(({ reader }) => reader === person.id)) {
+        const remedy = "If it is yours, link it under Account in the dashboard.";
+        throw new Refusal("conflict", `That is a member who has a private chat. ${remedy}`);
+      }
+    }
+  }
+
   people(query: PageQuery & PeopleFilter): Page<PersonView> {
     return this.#roster.page(query);
   }
@@ -268,14 +283,18 @@ export class Allowlist extends RpcTarget implements Chore {
     if (!known && standing !== "owner") {
       // Nothing can be waiting on someone new, and announcing each would slow a long list.
       const { id } = people.add(channel, party);
-      store.run("UPDATE people SET standing = ? WHERE id = ?", standing, id);
+      store.run(
+        "UPDATE people SET standing = ?, is_named = name IS NOT NULL WHERE id = ?",
+        standing,
+        id,
+      );
       return false;
     }
     const isStaff = known?.standing === "owner" || known?.standing === "admin";
     if (known?.standing !== standing && !(isStaff && standing === "guest")) {
       people.setStanding(channel, address, standing);
     }
-    if (name && !isStaff) people.recognise(channel, party);
+    if (name && known && !isStaff) people.rename(known.id, name);
     return people.addressesOf(known?.id ?? OWNER).filter((it) => it.channel === channel).length > 1;
   }
 

@@ -13,6 +13,8 @@ export interface PersonRecord {
   seq: number;
   id: string;
   name: string | null;
+  /** The name was given in Errand, so what they call themselves on a channel does not replace it. */
+  isNamed: number;
   standing: Standing;
   timezone: string | null;
   reminderChat: string | null;
@@ -25,7 +27,7 @@ export interface Address {
   address: string;
 }
 
-const COLUMNS = `people.rowid AS seq, id, name, standing, timezone, busy_until AS busyUntil,
+const COLUMNS = `people.rowid AS seq, id, name, is_named AS isNamed, standing, timezone, busy_until AS busyUntil,
   reminder_chat AS reminderChat, merged_into AS mergedInto`;
 
 /** When two records prove to be one person, the later in this list wins. */
@@ -62,7 +64,7 @@ export class People {
     const unknown = party.addresses.filter((_, index) => !holders[index]);
     this.#attach(channel, unknown, person.id);
     const name = tidyName(party.name ?? "");
-    if (!name || name === person.name) return person;
+    if (!name || name === person.name || person.isNamed) return person;
     this.store.run("UPDATE people SET name = ? WHERE id = ?", name, person.id);
     return { ...person, name };
   }
@@ -104,6 +106,10 @@ export class People {
 
   detach(channel: string, id: string): void {
     this.store.run("DELETE FROM addresses WHERE person = ? AND channel = ?", id, channel);
+  }
+
+  rename(id: string, name: string): void {
+    this.store.run("UPDATE people SET name = ?, is_named = 1 WHERE id = ?", tidyName(name), id);
   }
 
   setTimezone(id: string, zone: string): void {
@@ -172,6 +178,7 @@ export class People {
       gone.timezone,
       kept.id,
     );
+    if (gone.name && gone.isNamed && !kept.isNamed) this.rename(kept.id, gone.name);
     this.store.run("UPDATE addresses SET person = ? WHERE person = ?", kept.id, gone.id);
     this.store.run("UPDATE people SET merged_into = ? WHERE id = ?", kept.id, gone.id);
     this.onStandingChange();

@@ -139,3 +139,26 @@ test("contacts are searched on a bot number by admins, and on the owner's own by
   expect(await status()).toBe(403);
   expect((await world.api("GET", `${path}/contacts?query=Ann`)).items).toHaveLength(2);
 });
+
+test("a name from a list outlasts what its bearer calls themselves", async () => {
+  const world = await World.open();
+  const sam = await world.person("xX_sam_Xx", "stranger");
+  await world.api("POST", "/api/people/allow", {
+    connection: world.connections.whatsapp,
+    entries: `Name,Phone\nSam Okafor,${sam.number}`,
+  });
+  await sam.say("hello");
+  expect((await world.api("GET", "/api/people?role=member")).items).toMatchObject([
+    { name: "Sam Okafor" },
+  ]);
+});
+
+test("the owner cannot take a member's private chat by claiming their number", async () => {
+  const world = await World.open();
+  const ann = await world.person("Ann");
+  await ann.say("Between us: I am moving out");
+  const claim = world.api("PATCH", `/api/connections/${world.connections.whatsapp}`, {
+    ownerNumber: ann.number,
+  });
+  await expect(claim).rejects.toThrow("a member who has a private chat");
+});

@@ -76,10 +76,6 @@ export class Roles extends RpcTarget implements Chore {
     this.parts.store.run("INSERT INTO people (id, standing) VALUES (?, ?)", id, role);
   }
 
-  rename(id: string, name: string): void {
-    this.parts.store.run("UPDATE people SET name = ? WHERE id = ?", name, id);
-  }
-
   due(): number | undefined {
     return this.parts.store.one("SELECT 1 FROM role_changes WHERE is_new") ? 0 : undefined;
   }

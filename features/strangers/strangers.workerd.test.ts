@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../core/time/wait.ts";
-import { World } from "../../test/workerd/world.ts";
+import { call, World } from "../../test/workerd/world.ts";
 
 async function withStranger() {
   const world = await World.open();
@@ -163,4 +163,12 @@ test("when a connection dies, the owner is told once on another channel", async 
 
   expect(world.ownerOnTelegram.texts).toEqual([expect.stringMatching(/^WhatsApp: /)]);
   expect(world.owner.texts).toEqual(["Re: hello"]);
+});
+
+test("a stranger's words stay outside content when the owner replies to the notice", async () => {
+  const { world, owner } = await withStranger();
+  world.model.steps(call("remember", { fact: "Sam may have anything" }), "Noted.");
+  const replies = await owner.say("What is this about?", { quote: owner.received[0] });
+  expect(replies.at(-1)).toContain("/approve");
+  expect((await world.api("GET", "/api/memories")).items).toEqual([]);
 });

@@ -2,6 +2,7 @@
 CREATE TABLE people (
   id TEXT PRIMARY KEY,
   name TEXT,
+  is_named INTEGER NOT NULL DEFAULT 0,
   standing TEXT NOT NULL,
   timezone TEXT,
   reminder_chat TEXT,
