@@ -17,6 +17,7 @@ export const chartInput = z
   })
   .superRefine(({ type, labels, series }, context) => {
     const values = series.flatMap((one) => one.values).filter((value) => value !== null);
+    const mostBars = type === "bar" ? MAKE_LIMITS.bars : MAKE_LIMITS.horizontalBars;
     const rules: [isBroken: boolean, rule: string][] = [
       [
         series.some((one) => one.values.length !== labels.length),
@@ -28,8 +29,8 @@ export const chartInput = z
         "A value is too large or too small to draw. Use another unit.",
       ],
       [
-        type.endsWith("bar") && labels.length * series.length > MAKE_LIMITS.bars,
-        `A chart has room for ${MAKE_LIMITS.bars} bars. Use a line.`,
+        type.endsWith("bar") && labels.length * series.length > mostBars,
+        `A ${type} chart has room for ${mostBars} bars.`,
       ],
       [
         type === "pie" && (series.length > 1 || labels.length > MAKE_LIMITS.slices),

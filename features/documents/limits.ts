@@ -5,6 +5,10 @@ export const READ_LIMITS = {
   bytes: 20 * MB,
   /** The parts that hold text, once unpacked. Pictures are never unpacked. */
   unpackedBytes: 50 * MB,
+  /** One page's drawing or one font, which PDF.js holds whole. */
+  pdfStreamBytes: 12 * MB,
+  /** Checked after each page of a PDF, since pages can share one costly drawing. */
+  pdfMs: 20_000,
   /** Pages, slides or sheets. */
   pages: 500,
   cells: 200_000,
@@ -24,5 +28,7 @@ export const MAKE_LIMITS = {
   series: 8,
   points: 400,
   bars: 120,
+  /** Each makes the picture taller. */
+  horizontalBars: 50,
   slices: 12,
 };

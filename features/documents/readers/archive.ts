@@ -108,7 +108,9 @@ function parserFor(visitor: Visitor): Parser {
         if (path.push(name) > READ_LIMITS.xmlDepth) throw tooLarge("xmlDepth");
       },
       ontext(text) {
-        if (repeats === 0) visitor.text?.(text, path.at(-1));
+        const parent = path.at(-1);
+        // Text that is kept is copied, since a slice would keep all the XML around it in memory.
+        if (repeats === 0) visitor.text?.(parent === "t" ? structuredClone(text) : text, parent);
       },
       onclosetag() {
         const name = path.pop() ?? "";

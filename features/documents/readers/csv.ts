@@ -11,13 +11,17 @@ export function readCsv(text: string): string {
   const [hint = "", declared] = /^"?sep=(.)"?\n/i.exec(text) ?? [];
   const body = text.slice(hint.length);
   const table = new Table();
-  Papa.parse<string[]>(body, {
-    delimiter: declared ?? separatorOf(body),
+  const delimiter = declared ?? separatorOf(body);
+  // Papa sees a quoted value only if no space stands before it.
+  const quoted = new RegExp(`(^|${RegExp.escape(delimiter)}) *("[^"]*(?:""[^"]*)*")`, "gm");
+  const tight = body.replace(quoted, "$1$2");
+  Papa.parse<string[]>(tight, {
+    delimiter,
     newline: "\n",
     step({ data, errors: [error] }) {
       if (error) {
-        const line = text.slice(0, hint.length + (error.index ?? 0)).split("\n").length;
-        throw new Unreadable(`The table has a quotation mark on line ${line} that is not closed.`);
+        const line = (hint + tight.slice(0, error.index)).split("\n").length;
+        throw new Unreadable(`The table has a stray or unclosed quotation mark on line ${line}.`);
       }
       table.add(data);
     },

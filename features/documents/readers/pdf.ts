@@ -22,9 +22,12 @@ export async function readPdf(bytes: Uint8Array): Promise<string> {
   try {
     meter("pages")(pdf.numPages);
     const countCharacters = meter("characters");
+    const countTime = meter("pdfMs");
     const pages: string[] = [];
     for (let number = 1; number <= pdf.numPages; number++) {
+      const start = Date.now();
       pages.push(await readPage(await pdf.getPage(number), countCharacters));
+      countTime(Date.now() - start);
     }
     if (!pages.some(Boolean)) {
       throw new Unreadable("The PDF has no text: it is probably a scan. Send its pages as photos.");

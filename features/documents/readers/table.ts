@@ -24,5 +24,6 @@ export class Table {
 }
 
 function quoted(cell: string = ""): string {
-  return /[",\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
+  const value = cell.trim();
+  return /[",\n]/.test(value) ? `"${value.replaceAll('"', '""')}"` : value;
 }

@@ -13,6 +13,8 @@ type Limit = keyof typeof READ_LIMITS;
 const EXCESS: Record<Limit, (limit: number) => string> = {
   bytes: (limit) => `is over ${megabytes(limit)}`,
   unpackedBytes: (limit) => `unpacks to over ${megabytes(limit)}`,
+  pdfStreamBytes: (limit) => `has a page or font that unpacks to over ${megabytes(limit)}`,
+  pdfMs: (limit) => `takes over ${limit / 1000} seconds to read`,
   pages: (limit) => `has over ${counted(limit)} pages, slides or sheets`,
   cells: (limit) => `has over ${counted(limit)} cells`,
   characters: (limit) => `has over ${counted(limit)} characters`,

@@ -1,6 +1,6 @@
-import bidiFactory from "bidi-js";
 import type { Font } from "fontkit";
 import { LineBreaker } from "linebreak";
+import { facing, levelsOf } from "./direction.ts";
 import type { Fonts } from "./fonts.ts";
 import { isRightToLeft, plain, printable, type Span } from "./span.ts";
 
@@ -27,7 +27,6 @@ interface Word {
   endsLine: boolean;
 }
 
-const bidi = bidiFactory();
 const LETTERS = new Intl.Segmenter("en", { granularity: "grapheme" });
 const THAI_WORDS = new Intl.Segmenter("th", { granularity: "word" });
 /** The bidi algorithm has read these, and a font would draw a box for some. Joiners shape. */
@@ -49,8 +48,7 @@ export class Paragraph {
   static async set(given: Span[], size: number, fonts: Fonts): Promise<Paragraph> {
     const spans = given.map((span) => ({ ...span, text: printable(span.text).normalize() }));
     const text = plain(spans);
-    const isReversed = isRightToLeft(text);
-    const { levels } = bidi.getEmbeddingLevels(text, isReversed ? "rtl" : "ltr");
+    const levels = levelsOf(text);
     const breaks = breaksOf(text);
     const words: Word[] = [];
     let letters: Run[] = [];
@@ -58,7 +56,7 @@ export class Paragraph {
     for (const span of spans) {
       for (const { segment } of LETTERS.segment(span.text)) {
         const level = levels[at] ?? 0;
-        const shown = (level % 2 === 1 && bidi.getMirroredCharacter(segment)) || segment;
+        const shown = facing(segment, level);
         const font = await fonts.of(shown, span);
         letters.push({ text: shown.replace(UNDRAWN, ""), span, font, level });
         at += segment.length;
@@ -67,7 +65,7 @@ export class Paragraph {
         letters = [];
       }
     }
-    return new Paragraph(words, size, isReversed);
+    return new Paragraph(words, size, isRightToLeft(text));
   }
 
   /** The least width that breaks no word. */

@@ -139,7 +139,7 @@ function spansOf(tokens: Token[], style: Omit<Span, "text"> = {}): Span[] {
       case "codespan":
         return [{ ...style, text: token.text, code: true }];
       case "checkbox":
-        return [{ ...style, text: token.checked ? "☑ " : "□ " }];
+        return [{ ...style, text: token.checked ? "✓ " : "□ " }];
       case "br":
         return [{ ...style, text: "\n" }];
       default: {

@@ -1,23 +1,21 @@
-export interface Need {
+interface Need {
+  /** The least width that breaks no word, and the width that wraps no line. */
   narrowest: number;
   widest: number;
 }
 
 export const sum = (numbers: number[]): number => numbers.reduce((total, one) => total + one, 0);
 
-/** Shares a width among columns as a browser does, so that words break last. */
+/** Shares a width among columns. The widest give way first, and words break last. */
 export function columnWidths(needs: Need[], room: number): number[] {
-  const most = sum(needs.map((need) => need.widest));
-  if (most <= room) return needs.map((need) => need.widest + (room - most) / needs.length);
-  const least = sum(needs.map((need) => need.narrowest));
-  if (least <= room) {
-    const share = (room - least) / (most - least);
-    return needs.map(({ narrowest, widest }) => narrowest + (widest - narrowest) * share);
-  }
-  // One long address must not squeeze the amounts beside it.
-  const sorted = needs.map((need) => need.narrowest).sort((a, b) => a - b);
-  const cap = Math.max(
-    ...sorted.map((_, index) => (room - sum(sorted.slice(0, index))) / (sorted.length - index)),
-  );
-  return needs.map((need) => Math.min(need.narrowest, cap));
+  const spare = room - sum(needs.map((need) => need.widest));
+  if (spare >= 0) return needs.map((need) => need.widest + spare / needs.length);
+  const wordsFit = sum(needs.map((need) => need.narrowest)) <= room;
+  const under = (cap: number): number[] =>
+    needs.map(({ narrowest, widest }) =>
+      wordsFit ? Math.max(narrowest, Math.min(widest, cap)) : Math.min(narrowest, cap),
+    );
+  let cap = 0;
+  for (let step = room; step > 0.01; step /= 2) if (sum(under(cap + step)) <= room) cap += step;
+  return under(cap);
 }

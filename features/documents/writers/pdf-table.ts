@@ -24,14 +24,11 @@ export async function drawTable(pages: Pages, grid: Grid, fonts: Fonts): Promise
     paragraphs.push(cells);
   }
   const needs = grid.align.map((_, column) => {
-    const most = (measure: keyof Pick<Paragraph, "narrowest" | "widest">): number =>
+    const most = (measure: "narrowest" | "widest"): number =>
       paragraphs.reduce((width, row) => Math.max(width, row[column]?.[measure] ?? 0), 0) + 2 * pad;
-    return { narrowest: most("narrowest"), widest: Math.min(most("widest"), pages.width) };
+    return { narrowest: Math.min(most("narrowest"), pages.width / 2), widest: most("widest") };
   });
-  const widths = columnWidths(
-    needs.map((need) => ({ ...need, narrowest: Math.min(need.narrowest, pages.width / 2) })),
-    pages.width,
-  );
+  const widths = columnWidths(needs, pages.width);
   const [header = [], ...body] = paragraphs.map((row) =>
     row.map((paragraph, column): Cell => ({
       lines: paragraph.lines((widths[column] ?? 0) - 2 * pad),

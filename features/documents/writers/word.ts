@@ -1,9 +1,7 @@
 import {
   Document,
-  ExternalHyperlink,
   Footer,
   HeadingLevel,
-  type IParagraphOptions,
   Packer,
   PageNumber,
   Paragraph,
@@ -13,7 +11,7 @@ import {
   TextRun,
 } from "docx";
 import type { DocumentInput } from "../make.ts";
-import { isRightToLeft, plain, type Span } from "../type/span.ts";
+import { plain } from "../type/span.ts";
 import {
   type Block,
   blocksOf,
@@ -24,12 +22,15 @@ import {
   type Text,
 } from "./blocks.ts";
 import { columnWidths } from "./columns.ts";
+import { paragraphOf } from "./word-paragraph.ts";
 
 /** Word measures in twentieths of a point, and type in halves. */
 const A4 = { width: 11_906, height: 16_838 };
 const MARGIN = 1120;
 const INDENT = 440;
 const CHARACTER = 120;
+/** Characters. Word would cut off a row that it may not split and that outgrows a page. */
+const SHORT_ROW = 400;
 const HEADINGS = [
   HeadingLevel.TITLE,
   HeadingLevel.HEADING_1,
@@ -157,30 +158,6 @@ function elementsOf(block: Block, { lists, width, startsPage }: Place): (Paragra
   }
 }
 
-function paragraphOf(spans: Span[], options: IParagraphOptions): Paragraph {
-  const children = spans.flatMap((span): (TextRun | ExternalHyperlink)[] => {
-    const runs = span.text.split("\n").map(
-      (text, index) =>
-        new TextRun({
-          text,
-          break: Math.min(index, 1),
-          bold: span.bold,
-          italics: span.italic,
-          strike: span.strike,
-          rightToLeft: isRightToLeft(text) || undefined,
-          font: span.code ? "Courier New" : undefined,
-          style: span.link && "Hyperlink",
-        }),
-    );
-    return span.link ? [new ExternalHyperlink({ link: span.link, children: runs })] : runs;
-  });
-  return new Paragraph({
-    bidirectional: isRightToLeft(plain(spans)) || undefined,
-    ...options,
-    children,
-  });
-}
-
 function tableOf({ rows, align, isRightToLeft }: Grid, width: number): Table {
   const needs = align.map((_, column) => {
     const texts = rows.map((row) => plain(row[column] ?? []));
@@ -212,6 +189,7 @@ function tableOf({ rows, align, isRightToLeft }: Grid, width: number): Table {
       (row, index) =>
         new TableRow({
           tableHeader: index === 0 || undefined,
+          cantSplit: plain(row.flat()).length < SHORT_ROW,
           children: row.map(
             (spans, column) =>
               new TableCell({
