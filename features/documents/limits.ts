@@ -25,6 +25,8 @@ export const MAKE_LIMITS = {
   characters: 100_000,
   /** Of a table in a PDF or Word file. A page has no room for more. */
   pageColumns: 16,
+  /** Of all its tables together. Each takes some kilobytes while the file is laid out. */
+  pageCells: 5_000,
   series: 8,
   points: 400,
   bars: 120,

@@ -292,6 +292,14 @@ describe("PDFs", () => {
     );
   });
 
+  test("a table that is too wide or too long for pages is refused", async () => {
+    const rows = (count: number, width: number) => Array(count).fill(Array(width).fill(1));
+    await expect(errand.make({ format: "pdf", rows: rows(1, 17) })).rejects.toThrow("16 columns");
+    await expect(errand.make({ format: "pdf", rows: rows(501, 10) })).rejects.toThrow(
+      "5,000 cells",
+    );
+  });
+
   test("a script with no font is refused, and a Word file takes it", async () => {
     const markdown = "Hello ሰላም";
     await expect(errand.make({ format: "pdf", markdown })).rejects.toThrow('no font for "ሰ"');

@@ -2,7 +2,7 @@ import type { MarkedToken, Token } from "marked";
 import { Refusal } from "../../../core/refusal.ts";
 import { unescapeMarkdown } from "../../../core/reply/escape.ts";
 import { lexMarkdown } from "../../../core/reply/lexer.ts";
-import { MAKE_LIMITS } from "../limits.ts";
+import { counted, MAKE_LIMITS } from "../limits.ts";
 import type { DocumentInput } from "../make.ts";
 import { isRightToLeft, plain, printable, type Span } from "../type/span.ts";
 
@@ -59,7 +59,17 @@ export function blocksOf({ title, markdown = "", rows = [] }: DocumentInput): Bl
     const cells = rows.map((row) => row.map((cell) => [{ text: printable(String(cell ?? "")) }]));
     blocks.push(gridOf(cells, []));
   }
+  const cells = blocks.flatMap((block) => (block.kind === "table" ? block.rows.flat() : []));
+  if (cells.length > MAKE_LIMITS.pageCells)
+    throw tooLarge(`${counted(MAKE_LIMITS.pageCells)} cells`);
   return blocks;
+}
+
+function tooLarge(limit: string): Refusal {
+  return new Refusal(
+    "too_large",
+    `Tables in this format hold ${limit} at most. Make an Excel file.`,
+  );
 }
 
 export function isLandscape(blocks: Block[]): boolean {
@@ -154,12 +164,7 @@ function spansOf(tokens: Token[], style: Omit<Span, "text"> = {}): Span[] {
 
 function gridOf(cells: Span[][][], given: (string | null)[]): Grid {
   const columns = cells.reduce((most, row) => Math.max(most, row.length), 0);
-  if (columns > MAKE_LIMITS.pageColumns) {
-    throw new Refusal(
-      "invalid",
-      `A page has room for ${MAKE_LIMITS.pageColumns} columns. Make an Excel file instead.`,
-    );
-  }
+  if (columns > MAKE_LIMITS.pageColumns) throw tooLarge(`${MAKE_LIMITS.pageColumns} columns`);
   const rows = cells.map((row, index) =>
     Array.from({ length: columns }, (_, column) =>
       (row[column] ?? []).map((span) => (index === 0 ? { ...span, bold: true } : span)),
