@@ -18,6 +18,7 @@ import { modelActions } from "./models/actions.ts";
 import { probeActions } from "./models/probe-actions.ts";
 import { peopleActions } from "./people/actions.ts";
 import { roleActions } from "./people/roles-actions.ts";
+import { skillActions } from "./skills/actions.ts";
 import { tokenActions } from "./tokens/actions.ts";
 import { workspaceActions } from "./workspaces/actions.ts";
 
@@ -26,6 +27,7 @@ export const WORKSPACE_ACTIONS = [
   ...jobActions,
   ...chatActions,
   ...memoryActions,
+  ...skillActions,
   ...approvalActions,
   ...budgetActions,
   usageByDay,

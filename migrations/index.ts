@@ -3,10 +3,11 @@ import chatStart from "./chat/0001_start.sql";
 import postgresStart from "./postgres/0000_start.sql";
 import timetableStart from "./timetable/0001_start.sql";
 import workspaceStart from "./workspace/0001_start.sql";
+import workspaceSkills from "./workspace/0002_skills.sql";
 
 export const MIGRATIONS = {
   chat: [chatStart],
   postgres: [postgresStart],
   timetable: [timetableStart],
-  workspace: [workspaceStart],
+  workspace: [workspaceStart, workspaceSkills],
 };

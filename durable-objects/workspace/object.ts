@@ -148,6 +148,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.profile;
   }
 
+  get skills(): Parts["skills"] {
+    return this.#parts.skills;
+  }
+
   get roles(): Parts["roles"] {
     return this.#parts.roles;
   }

@@ -35,6 +35,7 @@ import { Allowlist } from "../../features/people/allowlist.ts";
 import { People } from "../../features/people/people.ts";
 import { Roles } from "../../features/people/roles.ts";
 import { Settings } from "../../features/settings/settings.ts";
+import { Skills } from "../../features/skills/skills.ts";
 import { Store } from "../../features/store.ts";
 import { Tokens } from "../../features/tokens/tokens.ts";
 import { Profile } from "../../features/workspaces/profile.ts";
@@ -70,6 +71,7 @@ export class Parts {
   readonly probe: Probe;
   readonly memory: Memory;
   readonly lists: Lists;
+  readonly skills: Skills;
   readonly jobs: Jobs;
   readonly timekeeper: Timekeeper;
   readonly audit: Audit;
@@ -128,6 +130,8 @@ export class Parts {
     this.probe = new Probe(this);
     this.memory = new Memory(store);
     this.lists = new Lists(store);
+    this.skills = new Skills(store);
+    this.grantors.push(this.skills);
     this.jobs = new Jobs(this);
     this.timekeeper = new Timekeeper(this);
     this.audit = new Audit(this);

@@ -1,5 +1,6 @@
 /** Every page behind the sign-in. A new page adds one line here. */
 import {
+  BookOpen,
   Brain,
   CalendarClock,
   CircleHelp,
@@ -29,6 +30,7 @@ import { Models } from "./models.tsx";
 import { Overview } from "./overview.tsx";
 import { People, WAITING } from "./people.tsx";
 import { Preferences } from "./preferences.tsx";
+import { Skills } from "./skills.tsx";
 
 export interface PageEntry {
   /** The page also gets every address below this. */
@@ -55,6 +57,7 @@ const FOR_EVERYONE: PageEntry[] = [
   },
   { path: "/jobs", title: "Jobs", icon: CalendarClock, component: Jobs, group: "" },
   { path: "/memories", title: "Memories", icon: Brain, component: Memories, group: "" },
+  { path: "/skills", title: "Skills", icon: BookOpen, component: Skills, group: "" },
   { path: "/account", title: "Account", icon: CircleUser, component: Account },
 ];
 

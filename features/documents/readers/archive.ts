@@ -1,14 +1,8 @@
-import {
-  type FileEntry,
-  Uint8ArrayReader,
-  Uint8ArrayWriter,
-  ZipReader,
-} from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { type FileEntry, Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { Parser } from "htmlparser2";
-import { crc32 } from "node:zlib";
 import { READ_LIMITS } from "../limits.ts";
-import { inflate } from "./inflate.ts";
 import { DAMAGED, ENCRYPTED, meter, tooLarge, Unreadable } from "./unreadable.ts";
+import { unpack } from "./unpack.ts";
 
 export type Attributes = Record<string, string | undefined>;
 
@@ -54,20 +48,9 @@ export class Archive {
     const entry = this.#entries.get(path?.toLowerCase() ?? "");
     if (!entry) throw new Unreadable(DAMAGED);
     this.#countUnpacked(entry.uncompressedSize);
-    const packed = await entry.getData(new Uint8ArrayWriter(), { passThrough: true });
     const parser = parserFor(visitor);
     const decoder = new TextDecoder();
-    let size = 0;
-    let checksum = 0;
-    const take = (piece: Uint8Array): void => {
-      size += piece.length;
-      if (size > entry.uncompressedSize) throw new Unreadable(DAMAGED);
-      checksum = crc32(piece, checksum);
-      parser.write(decoder.decode(piece, { stream: true }));
-    };
-    if (entry.compressionMethod === 0) take(packed);
-    else inflate(packed, take);
-    if (checksum !== entry.signature) throw new Unreadable(DAMAGED);
+    await unpack(entry, (piece) => parser.write(decoder.decode(piece, { stream: true })));
     parser.end();
   }
 

@@ -1,0 +1,20 @@
+import { type FileEntry, Uint8ArrayWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { crc32 } from "node:zlib";
+import { inflate } from "./inflate.ts";
+import { DAMAGED, Unreadable } from "./unreadable.ts";
+
+/** Gives a zip's file piece by piece, and never more of it than its entry declares. */
+export async function unpack(entry: FileEntry, take: (piece: Uint8Array) => void): Promise<void> {
+  const packed = await entry.getData(new Uint8ArrayWriter(), { passThrough: true });
+  let size = 0;
+  let checksum = 0;
+  const check = (piece: Uint8Array): void => {
+    size += piece.length;
+    if (size > entry.uncompressedSize) throw new Unreadable(DAMAGED);
+    checksum = crc32(piece, checksum);
+    take(piece);
+  };
+  if (entry.compressionMethod === 0) check(packed);
+  else inflate(packed, check);
+  if (checksum !== entry.signature) throw new Unreadable(DAMAGED);
+}
