@@ -17,4 +17,6 @@ export interface Config {
   UPSTASH_REDIS_REST_URL: string;
   UPSTASH_REDIS_REST_TOKEN: string;
   TELEGRAM_API_ROOT?: string;
+  /** One origin in place of every Google host. */
+  GOOGLE_API_ROOT?: string;
 }

@@ -13,6 +13,8 @@ import { usageByDay } from "./budget/days.ts";
 import { connectionActions } from "./connections/actions.ts";
 import { conversationActions } from "./conversation/actions.ts";
 import { decisionActions } from "./decisions/actions.ts";
+import { googleActions } from "./google/actions.ts";
+import { routineActions } from "./routines/actions.ts";
 import { healthActions } from "./health/actions.ts";
 import { modelActions } from "./models/actions.ts";
 import { probeActions } from "./models/probe-actions.ts";
@@ -25,6 +27,8 @@ import { workspaceActions } from "./workspaces/actions.ts";
 /** These need no chat, so the API serves those that have a route. */
 export const WORKSPACE_ACTIONS = [
   ...jobActions,
+  ...routineActions,
+  ...googleActions,
   ...chatActions,
   ...memoryActions,
   ...skillActions,

@@ -87,7 +87,7 @@ for (const action of ACTIONS) {
     }
     // A long poll can outlast its token.
     if (request.query("wait")) await identify(context, need);
-    return context.json(outcome.output ?? {});
+    return outcome.output instanceof Response ? outcome.output : context.json(outcome.output ?? {});
   });
 }
 

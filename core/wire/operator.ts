@@ -20,6 +20,8 @@ export const SEED_NAMES = [
   "TELEGRAM_BOT_TOKEN",
   "TELEGRAM_ALLOWED_USERS",
   "TELEGRAM_OWNER_ID",
+  "GOOGLE_CLIENT_ID",
+  "GOOGLE_CLIENT_SECRET",
 ] as const;
 
 export type SeedName = (typeof SEED_NAMES)[number];

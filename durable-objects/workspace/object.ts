@@ -124,6 +124,14 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.enrolment;
   }
 
+  get google(): Parts["google"] {
+    return this.#parts.google;
+  }
+
+  get routines(): Parts["routines"] {
+    return this.#parts.routines;
+  }
+
   get jobs(): Parts["jobs"] {
     return this.#parts.jobs;
   }

@@ -8,6 +8,9 @@ import { Alerts } from "../../features/alerts/alerts.ts";
 import { Approvals } from "../../features/approvals/approvals.ts";
 import { Audit } from "../../features/audit/audit.ts";
 import { Retention } from "../../features/chats/retention.ts";
+import { Google } from "../../features/google/google.ts";
+import { Lookout } from "../../features/routines/lookout.ts";
+import { Routines } from "../../features/routines/routines.ts";
 import { Jobs } from "../../features/jobs/jobs.ts";
 import { Timekeeper } from "../../features/jobs/timekeeper.ts";
 import { Lists } from "../../features/lists/lists.ts";
@@ -74,6 +77,9 @@ export class Parts {
   readonly skills: Skills;
   readonly jobs: Jobs;
   readonly timekeeper: Timekeeper;
+  readonly google: Google;
+  readonly routines: Routines;
+  readonly lookout: Lookout;
   readonly audit: Audit;
   readonly grantors: Grantor[] = [];
   readonly chats: Chats;
@@ -134,6 +140,10 @@ export class Parts {
     this.grantors.push(this.skills);
     this.jobs = new Jobs(this);
     this.timekeeper = new Timekeeper(this);
+    this.google = new Google(this);
+    this.grantors.push(this.google);
+    this.routines = new Routines(this);
+    this.lookout = new Lookout(this);
     this.audit = new Audit(this);
     this.approvals = new Approvals(this);
     this.days = new Days(this);
@@ -152,6 +162,7 @@ export class Parts {
       allowlist,
       alerts,
       timekeeper,
+      lookout: this.lookout,
       approvals,
       audit,
       retention,

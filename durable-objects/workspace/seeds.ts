@@ -5,6 +5,7 @@ import { MODES, POLICIES } from "../../core/policy/admission.ts";
 import type { SeedName } from "../../core/wire/operator.ts";
 import { Email, NewPassword } from "../../features/accounts/inputs.ts";
 import { BotToken } from "../../features/connections/actions.ts";
+import { ClientField } from "../../features/google/connect-actions.ts";
 import { ApiKey, BaseUrl, ModelName } from "../../features/models/actions.ts";
 import { AssistantName, Zone } from "../../features/workspaces/actions.ts";
 
@@ -42,6 +43,8 @@ const Seeds = z
     TELEGRAM_BOT_TOKEN: BotToken,
     TELEGRAM_ALLOWED_USERS: z.string(),
     TELEGRAM_OWNER_ID: z.string(),
+    GOOGLE_CLIENT_ID: ClientField,
+    GOOGLE_CLIENT_SECRET: ClientField,
   } satisfies Record<SeedName, z.ZodType>)
   .partial();
 

@@ -65,6 +65,7 @@ class Seeding {
     await this.#owner();
     await this.#tokens(cliToken);
     await this.#model();
+    await this.#google();
     await this.parts.links.holding(async () => {
       await this.#connections();
       await this.#lists();
@@ -160,6 +161,19 @@ class Seeding {
       ...stored,
       ERRAND_MODEL: target.model,
     });
+  }
+
+  async #google(): Promise<void> {
+    const { google } = this.parts;
+    const { GOOGLE_CLIENT_ID: id, GOOGLE_CLIENT_SECRET: secret } = this.seeds;
+    if (id && secret && !google.clientId()) await google.setClient({ id, secret });
+    if (google.clientId()) {
+      const remedy = "PUT /api/google/client";
+      this.#compare(remedy, { GOOGLE_CLIENT_ID: google.clientId() });
+      if (secret && !google.hasClientSecret(secret)) this.#differs("GOOGLE_CLIENT_SECRET", remedy);
+    } else if (id ?? secret) {
+      this.#notes.push("GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET are used only together.");
+    }
   }
 
   async #connections(): Promise<void> {

@@ -1,12 +1,17 @@
 import { describeMoment, describeSchedule, type Schedule } from "../../core/time/schedule.ts";
 
-/** A reminder sends fixed text. A task is a turn of the agent, with its creator's rights. */
-export type JobKind = "reminder" | "task";
+/**
+ * A reminder sends fixed text. A task is a turn of the agent, with its creator's rights. A check is
+ * code that uses no model, and speaks only when it has news.
+ */
+export type JobKind = "reminder" | "task" | "check";
 
 export type JobState = "active" | "paused" | "suspended" | "done" | "missed" | "cancelled";
 
 export interface JobRow {
   seq: number;
+  /** The id of the call that made it. */
+  call: string;
   chat: string;
   in_group: number;
   person: string;

@@ -97,6 +97,11 @@ export class Jobs extends RpcTarget {
     return rows.map((row) => viewOf(row, actor.person.timezone));
   }
 
+  /** The actor's open jobs that were made by a call whose id begins so. */
+  madeBy(actor: Actor, prefix: string): JobRow[] {
+    return this.#reach(actor, OPEN).filter(({ call }) => call.startsWith(prefix));
+  }
+
   /** What the assistant itself undertook to do once, newest first. */
   promises(actor: Actor): JobView[] {
     return this.#reach(

@@ -29,6 +29,7 @@ interface Parts extends Courier {
   homes: Homes;
   alerts: Alerts;
   jobs: Jobs;
+  lookout: { take(row: JobRow & { due: number }, chat: string): void };
 }
 
 /**
@@ -97,6 +98,10 @@ export class Timekeeper implements Chore {
       store.run("UPDATE jobs SET target = ?, last_due = due WHERE seq = ?", target, seq);
     }
 
+    if (row.kind === "check") {
+      this.parts.lookout.take(row, target);
+      return putOff(Math.max(retryTime(due, Date.now()), Date.now() + REPORT_WITHIN_MS));
+    }
     const event = this.#eventFor(row, target);
     if (!event) return this.record({ id: seq, due }, "revoked");
     try {

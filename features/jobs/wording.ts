@@ -79,7 +79,7 @@ export function failureNews({ seq, kind, text, state, failures }: JobRow, failur
 }
 
 export function title({ id, kind, text }: Pick<JobView, "id" | "kind" | "text">): string {
-  return `${id}: ${shortened(text)}${kind === "task" ? " (task)" : ""}`;
+  return `${id}: ${shortened(text)}${kind === "reminder" ? "" : ` (${kind})`}`;
 }
 
 function shortened(text: string): string {

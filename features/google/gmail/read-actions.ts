@@ -1,0 +1,123 @@
+import * as z from "zod";
+import { Refusal } from "../../../core/refusal.ts";
+import { stampOf } from "../../../core/time/zone.ts";
+import { Account, action, can, excerpt, Id, labelled, listing, Offset, Which } from "../account.ts";
+import { path } from "../endpoints.ts";
+import { fileText, requireReadableSize } from "../file-text.ts";
+import { attachmentsOf, GMAIL_TOOLS, type Message } from "./message.ts";
+import { queryOf, Search } from "./query.ts";
+
+/** Gmail limits how many requests one mailbox may have open. */
+const AT_ONCE = 5;
+
+function dateOf({ internalDate }: Message, zone: string): string {
+  return stampOf(Number(internalDate ?? 0), zone);
+}
+
+/** A list gives only ids, so each message costs a request of its own. */
+async function headingsOf(account: Account, found: Message[]): Promise<Message[]> {
+  const messages: Message[] = [];
+  const read = ({ id }: Message): Promise<Message> =>
+    account.json({ api: "gmail", path: path`messages/${id}`, query: { format: "metadata" } });
+  for (let start = 0; start < found.length; start += AT_ONCE) {
+    messages.push(...(await Promise.all(found.slice(start, start + AT_ONCE).map(read))));
+  }
+  return messages;
+}
+
+export const gmailReadActions = [
+  action({
+    name: "gmail_search",
+    description: "Find mail, newest first.",
+    input: Search.extend({ most: z.number().int().min(1).max(30).default(10), account: Which }),
+    allowed: can("gmail-read"),
+    effect: () => "read",
+    idempotent: true,
+    async run({ most, account: named, ...search }, call) {
+      const { shown } = await import("./mime.ts");
+      const zone = call.actor.person.timezone;
+      const accounts = await Account.all(call, "gmail-read", named);
+      const share = Math.ceil(most / accounts.length);
+      const query = { q: queryOf(search, zone) || undefined, maxResults: share };
+      const found: (Message & { account: string })[] = [];
+      let isCut = false;
+      for (const account of accounts) {
+        const request = { api: "gmail", path: "messages", query } as const;
+        const listed = await account.list<Message>(request, "messages", share);
+        const messages = await headingsOf(account, listed.items);
+        found.push(...messages.map((it) => ({ ...it, account: account.email })));
+        isCut ||= listed.isCut;
+      }
+      const items = found
+        .toSorted((one, other) => Number(other.internalDate) - Number(one.internalDate))
+        .map((it) => ({
+          date: dateOf(it, zone),
+          from: shown(it.payload, "From").slice(0, 200),
+          subject: shown(it.payload, "Subject").slice(0, 200),
+          snippet: it.snippet,
+          unread: it.labelIds?.includes("UNREAD") || undefined,
+          thread: it.threadId,
+          message: it.id,
+          account: accounts.length > 1 ? it.account : undefined,
+        }));
+      return listing({ items, isCut });
+    },
+    isOutside: () => true,
+    tool: GMAIL_TOOLS,
+  }),
+  action({
+    name: "gmail_read",
+    description: "Read a thread, newest message first.",
+    input: z.strictObject({ thread: Id, offset: Offset, account: Which }),
+    allowed: can("gmail-read"),
+    effect: () => "read",
+    idempotent: true,
+    async run({ thread, offset, account: named }, call) {
+      const { shown, textOf } = await import("./mime.ts");
+      const account = await Account.one(call, "gmail-read", named);
+      const { messages = [] } = await account.json<{ messages?: Message[] }>({
+        api: "gmail",
+        path: path`threads/${thread}`,
+        query: { format: "full" },
+      });
+      const texts = messages.toReversed().map((message) => {
+        const { id, payload, labelIds } = message;
+        const heading = labelled({
+          [labelIds?.includes("DRAFT") ? "Unsent draft" : "Message"]: id,
+          Date: dateOf(message, call.actor.person.timezone),
+          ...Object.fromEntries(["From", "To", "Cc", "Subject"].map((it) => [it, shown(payload, it)])),
+          Attachments: attachmentsOf(message).map((it, at) => `${at + 1}. ${it.filename}`),
+        });
+        return [...heading, "", textOf(payload)].join("\n");
+      });
+      return excerpt(texts.join("\n\n---\n"), offset);
+    },
+    isOutside: () => true,
+    tool: GMAIL_TOOLS,
+  }),
+  action({
+    name: "gmail_attachment",
+    description: "Read the text of a message's attachment, by its number in gmail_read.",
+    input: z.strictObject({ message: Id, number: z.number().int().min(1), offset: Offset, account: Which }),
+    allowed: can("gmail-read"),
+    effect: () => "read",
+    idempotent: true,
+    async run({ message: id, number, offset, account: named }, call) {
+      const { bytesOf } = await import("./mime.ts");
+      const account = await Account.one(call, "gmail-read", named);
+      const message = await account.json<Message>({ api: "gmail", path: path`messages/${id}` });
+      const { filename = "", mimeType, body } = attachmentsOf(message)[number - 1] ?? {};
+      if (!body) throw new Refusal("not_found", "That message has no such attachment.");
+      requireReadableSize(body.size ?? 0);
+      const { data = "" } = body.attachmentId
+        ? await account.json<typeof body>({
+            api: "gmail",
+            path: path`messages/${id}/attachments/${body.attachmentId}`,
+          })
+        : body;
+      return fileText(bytesOf(data), filename, mimeType, offset);
+    },
+    isOutside: () => true,
+    tool: GMAIL_TOOLS,
+  }),
+];
