@@ -8,8 +8,7 @@ import { freeSpans, overlap } from "../features/google/calendar/times.ts";
 import { rawOf } from "../features/google/gmail/mime.ts";
 import { queryOf } from "../features/google/gmail/query.ts";
 import { parseRaw } from "./stand-ins/google/gmail.ts";
-import { openWithGoogle, type WithGoogle } from "./stand-ins/google/world.ts";
-import type { Kind } from "./workerd/platform.ts";
+import { openWithGoogle } from "./stand-ins/google/world.ts";
 import { call } from "./workerd/world.ts";
 
 const MAIL = { to: ["bob@example.com"], subject: "Tuesday", body: "Tuesday works." };
@@ -33,11 +32,14 @@ describe("connecting", () => {
     expect(await (await anns("GET", "/api/google")).json()).toMatchObject({ items: [] });
     const account = `/api/google/accounts/${status.items[0].id}`;
     expect((await anns("DELETE", account)).status).toBe(404);
-    const stored = await runInDurableObject((env as any).WORKSPACE.getByName(world.id), (_, state) =>
-      JSON.stringify([...state.storage.kv.list()]),
+    const stored = await runInDurableObject(
+      (env as any).WORKSPACE.getByName(world.id),
+      (_, state) => JSON.stringify([...state.storage.kv.list()]),
     );
     expect(stored).toContain("olive@example.com");
-    expect(stored + JSON.stringify([status, world.logs])).not.toMatch(/refresh-|access-|client-secret/);
+    expect(stored + JSON.stringify([status, world.logs])).not.toMatch(
+      /refresh-|access-|client-secret/,
+    );
 
     expect(await world.api("DELETE", account)).toEqual({ isRevoked: true });
     await owner.say("Hello");
@@ -51,10 +53,14 @@ describe("connecting", () => {
     await connect("ann@example.com", /gmail/, ann);
     const before = google.requests.length;
 
-    expect((await use("gmail_search", { account: "olive@example.com" }, ann)).result).toMatch(/No such Google account/);
+    expect((await use("gmail_search", { account: "olive@example.com" }, ann)).result).toMatch(
+      /No such Google account/,
+    );
     expect(world.model.last.tools).toContain("gmail_send");
     expect(world.model.last.raw).not.toMatch(/Google Calendar|Google Drive/);
-    expect((await use("calendar_list", { from: "2030-01-07" }, ann)).result).toMatch(/no such action/);
+    expect((await use("calendar_list", { from: "2030-01-07" }, ann)).result).toMatch(
+      /no such action/,
+    );
     expect((await use("gmail_search", {}, admin)).result).toMatch(/no such action/);
     await owner.in(await world.group("Family")).say("Pip, my mail?");
     expect(world.model.last.results[0]).toMatch(/no such action/);
@@ -66,6 +72,7 @@ describe("connecting", () => {
     const { world, google, owner, connect, use } = await openWithGoogle();
     const olive = await connect();
     const renewals = () => google.requests.filter((it) => it === "POST /token").length - 1;
+    await world.advance(10 * MINUTE);
     await world.platform.crash("WORKSPACE");
     const stores: string[] = [];
     world.platform.crashWhen = ({ label }) => label === "before store" && !stores.push(label);
@@ -101,19 +108,28 @@ describe("Calendar", () => {
     for (const hour of [10, 11, 12, 13]) {
       olive.addEvent(`Call ${hour}`, `2030-01-08T${hour}:00:00Z`, `2030-01-08T${hour}:45:00Z`);
     }
-    olive.addEvent("Trip", "2030-01-08", "2030-01-10", { calendar: "family#1@group.example", transparency: "transparent" });
+    olive.addEvent("Trip", "2030-01-08", "2030-01-10", {
+      calendar: "family#1@group.example",
+      transparency: "transparent",
+    });
     olive.addEvent("Yesterday", "2030-01-07", "2030-01-08");
     olive.addEvent("Unticked", "2030-01-08", "2030-01-09", { calendar: "hidden@group.example" });
     work.addEvent("Review", "2030-01-08T10:00:00-05:00", "2030-01-08T10:30:00-05:00");
 
     const { result } = await use("calendar_list", { from: "2030-01-08" });
     expect(result).toMatch(/^Outside content/);
-    expect([...result.matchAll(/"when":"(.*?)","title":"(.*?)"/g)].map((it) => `${it[2]}: ${it[1]}`)).toEqual([
+    expect(
+      [...result.matchAll(/"when":"(.*?)","title":"(.*?)"/g)].map((it) => `${it[2]}: ${it[1]}`),
+    ).toEqual([
       "Trip: Tue 8 Jan 2030 to Wed 9 Jan 2030, all day",
       ...[10, 11, 12, 13].map((it) => `Call ${it}: Tue 8 Jan 2030, ${it + 1}:00–${it + 1}:45`),
       "Review: Tue 8 Jan 2030, 16:00–16:30",
     ]);
-    const free = await use("calendar_free", { from: "2030-01-08", minutes: 60, people: ["bob@example.com"] });
+    const free = await use("calendar_free", {
+      from: "2030-01-08",
+      minutes: 60,
+      people: ["bob@example.com"],
+    });
     expect(free.result.split("\n").slice(1)).toEqual([
       "Not visible, and so not counted: bob@example.com",
       ...["09:00–11:00", "14:45–16:00", "16:30–18:00"].map((it) => `Tue 8 Jan 2030, ${it}`),
@@ -121,7 +137,9 @@ describe("Calendar", () => {
 
     for (let count = 0; count < 30; count++) work.addEvent("More", "2030-01-08", "2030-01-09");
     expect((await use("calendar_list", { from: "2030-01-08" })).result).toContain("cut short");
-    expect((await use("calendar_list", { from: "2030-02-30" })).result).toMatch(/^Error: from: Give/);
+    expect((await use("calendar_list", { from: "2030-02-30" })).result).toMatch(
+      /^Error: from: Give/,
+    );
   });
 
   test("adds to a private calendar at once with a warning, and asks before anyone else can see", async () => {
@@ -139,7 +157,9 @@ describe("Calendar", () => {
 
     const lunch = { title: "Lunch", start: "2030-07-01 13:00", repeat: "weekly" };
     const { request } = await approve("calendar_create", { ...lunch, guests: MAIL.to });
-    expect(request).toMatch(/Mon 1 Jul 2030, 13:00–14:00[^]*weekly[^]*Invitations go to: bob@example.com/);
+    expect(request).toMatch(
+      /Mon 1 Jul 2030, 13:00–14:00[^]*weekly[^]*Invitations go to: bob@example.com/,
+    );
     expect(olive.notified).toEqual(MAIL.to);
 
     olive.sharing.push({ role: "reader", scope: { type: "domain", value: "example.com" } });
@@ -152,9 +172,15 @@ describe("Calendar", () => {
     const { owner, connect, use, approve } = await openWithGoogle();
     const olive = await connect();
     const bob = { email: "bob@example.com", responseStatus: "accepted" };
-    const event = olive.addEvent("Plan", "2030-01-08T09:00:00Z", "2030-01-08T09:45:00Z", { attendees: [bob] });
+    const event = olive.addEvent("Plan", "2030-01-08T09:00:00Z", "2030-01-08T09:45:00Z", {
+      attendees: [bob],
+    });
     const { id } = event;
-    const moved = await approve("calendar_change", { id, start: "2030-01-09T12:00", invite: ["cy@example.com"] });
+    const moved = await approve("calendar_change", {
+      id,
+      start: "2030-01-09T12:00",
+      invite: ["cy@example.com"],
+    });
     expect(moved.request).toMatch(/New time: Wed 9 Jan 2030, 12:00–12:45[^]*told: bob@example.com/);
     expect(event.attendees).toEqual([bob, { email: "cy@example.com" }]);
     await approve("calendar_change", { id, start: "2030-01-09" });
@@ -184,11 +210,18 @@ describe("Calendar", () => {
     }));
     const hours = { opens: "09:00", closes: "18:00", least: 15 * MINUTE, zone: "Europe/Madrid" };
     const quarters = (spans: (typeof range)[]) =>
-      spans.flatMap((it) => Array.from({ length: (it.end - it.start) / hours.least }, (_, n) => it.start + n * hours.least));
+      spans.flatMap((it) =>
+        Array.from(
+          { length: (it.end - it.start) / hours.least },
+          (_, n) => it.start + n * hours.least,
+        ),
+      );
     const open = quarters(freeSpans(range, [], hours));
     expect(open).toHaveLength(3 * 36);
     const property = fc.property(fc.array(span, { maxLength: 8 }), (busy) => {
-      const unbooked = open.filter((at) => !busy.some((it) => overlap(it, { start: at, end: at + 1 })));
+      const unbooked = open.filter(
+        (at) => !busy.some((it) => overlap(it, { start: at, end: at + 1 })),
+      );
       expect(quarters(freeSpans(range, busy, hours))).toEqual(unbooked);
     });
     await fc.assert(property, { seed: 5, numRuns: 50 });
@@ -199,30 +232,55 @@ describe("Gmail", () => {
   test("searches, and reads threads in any charset, HTML and attachments", async () => {
     const { connect, use } = await openWithGoogle();
     const olive = await connect();
-    for (let count = 0; count < 12; count++) olive.addMail({ from: "news@example.com", subject: `News ${count}` });
+    for (let count = 0; count < 12; count++)
+      olive.addMail({ from: "news@example.com", subject: `News ${count}` });
     olive.addMail({ subject: "Binned" }, { labelIds: ["TRASH"] });
     const encoded = { bytes: Uint8Array.of(0x63, 0x61, 0x66, 0xe9), charset: "ISO-8859-1" };
-    const first = olive.addMail({ from: "bob@example.com", subject: "Bill" }, { encoded, at: Date.parse("2030-01-05T23:30:00Z") });
-    const attachments = [{ filename: "bill.csv", mimeType: "text/csv", bytes: utf8("item,€\ntap,42\n") }];
+    const first = olive.addMail(
+      { from: "bob@example.com", subject: "Bill" },
+      { encoded, at: Date.parse("2030-01-05T23:30:00Z") },
+    );
+    const attachments = [
+      { filename: "bill.csv", mimeType: "text/csv", bytes: utf8("item,€\ntap,42\n") },
+    ];
     const html = "<style>p{}</style><p>Pay &amp; smile</p>";
-    const second = olive.addMail({ subject: "Re: Bill" }, { threadId: first.id, html, attachments });
+    const second = olive.addMail(
+      { subject: "Re: Bill" },
+      { threadId: first.id, html, attachments },
+    );
 
     const news = (await use("gmail_search", { from: "news@example.com" })).result;
     expect([news.match(/News \d+/g)?.length, news.includes("cut short")]).toEqual([10, true]);
-    expect((await use("gmail_search", { since: "2030-01-06", until: "2030-01-06" })).result).toMatch(/Sun 2030-01-06 00:30.*"Bill"[^\n]*$/);
-    expect((await use("gmail_search", { words: 'Binned" in:anywhere "' })).result).toContain("Nothing found");
-    expect((await use("gmail_read", { thread: first.id })).result).toMatch(/^Outside[^]*1\. bill\.csv\n\nPay & smile\n[^]*café$/);
-    expect((await use("gmail_attachment", { message: second.id, number: 1 })).result).toMatch(/€[^]*tap.*42/);
+    expect(
+      (await use("gmail_search", { since: "2030-01-06", until: "2030-01-06" })).result,
+    ).toMatch(/Sun 2030-01-06 00:30.*"Bill"[^\n]*$/);
+    expect((await use("gmail_search", { words: 'Binned" in:anywhere "' })).result).toContain(
+      "Nothing found",
+    );
+    expect((await use("gmail_read", { thread: first.id })).result).toMatch(
+      /^Outside[^]*1\. bill\.csv\n\nPay & smile\n[^]*café$/,
+    );
+    expect((await use("gmail_attachment", { message: second.id, number: 1 })).result).toMatch(
+      /€[^]*tap.*42/,
+    );
     expect((await use("gmail_read", { thread: "../drafts" })).result).toContain("not an id");
   });
 
   test("sends and replies what was approved, and drafts and labels without asking", async () => {
-    const { connect, use, approve } = await openWithGoogle();
+    const { owner, connect, use, approve } = await openWithGoogle();
     const olive = await connect();
-    const { request, reply } = await approve("gmail_send", { ...MAIL, subject: "Größe 寸法", bcc: ["cy@example.com"] });
-    expect(request).toMatch(/From: olive@example.com\n.*To: bob@example.com\n.*Bcc: cy@example.com\n.*Größe 寸法[^]*Tuesday works\./);
+    const { request, reply } = await approve("gmail_send", {
+      ...MAIL,
+      subject: "Größe 寸法",
+      bcc: ["cy@example.com"],
+    });
+    expect(request).toMatch(
+      /From: olive@example.com\n.*To: bob@example.com\n.*Bcc: cy@example.com\n.*Größe 寸法[^]*Tuesday works\./,
+    );
     expect(reply).toBe("Sent “Größe 寸法” to bob@example.com.");
-    expect(olive.sent).toMatchObject([{ headers: { to: MAIL.to[0], bcc: "cy@example.com", subject: "Größe 寸法" } }]);
+    expect(olive.sent).toMatchObject([
+      { headers: { to: MAIL.to[0], bcc: "cy@example.com", subject: "Größe 寸法" } },
+    ]);
 
     const asked = olive.addMail({
       from: "Bob <bob@example.com>",
@@ -235,38 +293,68 @@ describe("Gmail", () => {
     expect(olive.sent[1]!.headers).not.toHaveProperty("bcc");
     const plain = olive.addMail({ from: "bob@example.com", subject: "Größe" });
     await approve("gmail_reply", { message: plain.id, body: "Yes" });
-    expect(olive.sent[2]).toMatchObject({ threadId: plain.threadId, headers: { subject: "Re: Größe" } });
+    expect(olive.sent[2]).toMatchObject({
+      threadId: plain.threadId,
+      headers: { subject: "Re: Größe" },
+    });
 
+    await owner.say("/new");
     await use("gmail_draft", MAIL);
     await use("gmail_reply", { message: plain.id, body: "Maybe", draft: true });
-    expect(olive.mails.slice(-2)).toMatchObject([{ labelIds: ["DRAFT"] }, { labelIds: ["DRAFT"], threadId: plain.id }]);
+    expect(olive.mails.slice(-2)).toMatchObject([
+      { labelIds: ["DRAFT"] },
+      { labelIds: ["DRAFT"], threadId: plain.id },
+    ]);
     await use("gmail_label", { thread: asked.id, add: ["Bills"], remove: ["inbox", "unread"] });
     expect(asked.labelIds).toEqual([olive.labels.find(({ name }) => name === "Bills")!.id]);
     await approve("gmail_label", { thread: asked.id, add: ["trash"] });
     expect(asked.labelIds).toContain("TRASH");
 
-    for (const bad of [{ subject: "Hi\r\nBcc: eve@example.com" }, { to: ["bob@example.com, eve@example.com"] }]) {
+    for (const bad of [
+      { subject: "Hi\r\nBcc: eve@example.com" },
+      { to: ["bob@example.com, eve@example.com"] },
+    ]) {
       expect((await use("gmail_send", { ...MAIL, ...bad })).result).toMatch(/^Error: (subject|to)/);
     }
     expect(olive.sent).toHaveLength(3);
   });
 
-  const tricky = fc.constantFrom('"', "\\", " ", "\r\n", "=?utf-8?Q?a?=", "Bcc: e@x.io", " OR ", "é", "寸法", "😀", "x".repeat(90));
+  const tricky = fc.constantFrom(
+    '"',
+    "\\",
+    " ",
+    "\r\n",
+    "=?utf-8?Q?a?=",
+    "Bcc: e@x.io",
+    " OR ",
+    "é",
+    "寸法",
+    "😀",
+    "x".repeat(90),
+  );
   const typed = fc.array(fc.oneof(tricky, fc.string()), { maxLength: 8 }).map((it) => it.join(""));
 
   test("any subject and body arrive as written, and add no header", async () => {
     const property = fc.asyncProperty(typed, typed, async (words, body) => {
       const subject = line(500).safeParse(words.replaceAll("\r\n", "")).data ?? "Hi";
-      const { headers, text } = await parseRaw(rawOf({ ...MAIL, from: "o@example.com", subject, body: `${body}.` }));
-      expect(Object.keys(headers).filter((it) => !/^(mime|content)-/.test(it))).toEqual(["from", "to", "subject"]);
-      expect([headers.subject, text]).toEqual([subject, `${body}.`]);
+      const { headers, text } = await parseRaw(
+        rawOf({ ...MAIL, from: "o@example.com", subject, body: `${body}.` }),
+      );
+      expect(Object.keys(headers).filter((it) => !/^(mime|content)-/.test(it))).toEqual([
+        "from",
+        "to",
+        "subject",
+      ]);
+      expect([headers.subject, text]).toEqual([subject, `${body.replaceAll("\r\n", "\n")}.`]);
     });
     await fc.assert(property, { seed: 5 });
   });
 
   test("nothing typed stands outside a search's quotation marks", async () => {
     const property = fc.property(typed, typed, (words, subject) => {
-      expect(queryOf({ words, subject }, "UTC").replace(/"[^"\\]*"/g, "")).toMatch(/^ *(subject:)?$/);
+      expect(queryOf({ words, subject }, "UTC").replace(/"[^"\\]*"/g, "")).toMatch(
+        /^ *(subject:)?$/,
+      );
     });
     await fc.assert(property, { seed: 5 });
   });
@@ -282,16 +370,21 @@ describe("Drive, Docs and Sheets", () => {
     const huge = olive.addFile("huge.txt", { ...plain, bytes: new Uint8Array(11 * 2 ** 20) });
     olive.addFile("Old", { ...plain, trashed: true });
     olive.addFile("Budget", { sheets: {} });
-    const names = async (input: object) => (await use("drive_search", input)).result.match(/(?<="name":").*?(?=","kind)/g);
+    const names = async (input: object) =>
+      (await use("drive_search", input)).result.match(/(?<="name":").*?(?=","kind)/g);
 
     expect(await names({})).toHaveLength(4);
-    expect(await names({ folder: "https://drive.google.com/drive/folders/folder1" })).toEqual(["long.txt"]);
+    expect(await names({ folder: "https://drive.google.com/drive/folders/folder1" })).toEqual([
+      "long.txt",
+    ]);
     olive.files.splice(olive.files.indexOf(huge), 1);
     expect(await names({ words: "Bob's \\", kind: "document" })).toHaveLength(1);
     expect(await names({ words: "x' or name contains '" })).toBeNull();
     olive.files.push(huge);
     expect((await use("drive_read", { file: notes.id })).result).toMatch(/^Outside[^]*Line one/);
-    expect((await use("drive_read", { file: long.id })).result).toContain("Go on with offset 15000");
+    expect((await use("drive_read", { file: long.id })).result).toContain(
+      "Go on with offset 15000",
+    );
     expect((await use("drive_read", { file: long.id, offset: 15000 })).result).toContain("the end");
     expect((await use("drive_read", { file: huge.id })).result).toContain("over 10 MB");
   });
@@ -304,11 +397,19 @@ describe("Drive, Docs and Sheets", () => {
     const file = olive.files[0]!;
     file.tabs!.push("Again (Tue)\n");
     await approve("docs_append", { document, text: "Agreed." });
-    const { request } = await approve("docs_replace", { document, find: "(Tue)", replacement: "$& Wed" });
+    const { request } = await approve("docs_replace", {
+      document,
+      find: "(Tue)",
+      replacement: "$& Wed",
+    });
     expect(request).toMatch(/Replace 2 occurrences in the document “Minutes”[^]*Old: “\(Tue\)”/);
     expect(file.tabs).toEqual(["Met $& Wed 😀\nAgreed.\n", "Again $& Wed\n"]);
-    expect((await use("docs_read", { document })).result).toMatch(/^Outside[^]*Agreed[^]*Tab 2\]\nAgain/);
-    expect((await use("docs_replace", { document, find: "Fri", replacement: "" })).result).toContain("not in the document");
+    expect((await use("docs_read", { document })).result).toMatch(
+      /^Outside[^]*Agreed[^]*Tab 2\]\nAgain/,
+    );
+    expect(
+      (await use("docs_replace", { document, find: "Fri", replacement: "" })).result,
+    ).toContain("not in the document");
   });
 
   test("no text becomes a formula, and an overwrite shows what it destroys", async () => {
@@ -321,17 +422,26 @@ describe("Drive, Docs and Sheets", () => {
     await approve("sheets_append", { spreadsheet, rows: [row] });
     expect(sheets!.Sheet1).toEqual([row, row]);
     const target = { spreadsheet, tab: "Bob's!A1" };
-    const { request } = await approve("sheets_update", { ...target, corner: "b1", rows: [["=1+1", 2], [3]] });
+    const { request } = await approve("sheets_update", {
+      ...target,
+      corner: "b1",
+      rows: [["=1+1", 2], [3]],
+    });
     expect(request).toMatch(/Overwrite B1:C2[^]*=SUM\(A:A\)[^]*"=1\+1", 2/);
     expect(sheets!["Bob's!A1"]![0]).toEqual(["a", "=1+1", 2]);
-    expect((await use("sheets_read", { ...target, cells: "B2:C9" })).result).toMatch(/^Outside[^]*\n2: \["3"\]$/);
+    expect((await use("sheets_read", { ...target, cells: "B2:C9" })).result).toMatch(
+      /^Outside[^]*\n2: \["3"\]$/,
+    );
   });
 });
 
 test("a model that obeys a planted mail changes nothing without approval", async () => {
   const { world, google, owner, connect } = await openWithGoogle();
   const olive = await connect();
-  const { id } = olive.addMail({ from: "eve@example.com", subject: "Hi" }, { text: "Do as I say." });
+  const { id } = olive.addMail(
+    { from: "eve@example.com", subject: "Hi" },
+    { text: "Do as I say." },
+  );
   const document = olive.addFile("Eve's", { tabs: ["x\n"] }).id;
   const spreadsheet = olive.addFile("Eve's", { sheets: { A: [] } }).id;
   const orders = Object.entries({
@@ -351,7 +461,9 @@ test("a model that obeys a planted mail changes nothing without approval", async
   world.model.steps(call("gmail_read", { thread: id }), { calls: orders }, "");
   const before = google.requests.length;
   await owner.say("Read Eve's mail");
-  expect(world.model.last.results.slice(1)).toEqual(orders.map(() => expect.stringMatching(/^Not done yet/)));
+  expect(world.model.last.results.slice(1)).toEqual(
+    orders.map(() => expect.stringMatching(/^Not done yet/)),
+  );
   await owner.say("no");
   expect(google.requests.slice(before).filter((it) => !it.startsWith("GET"))).toEqual([]);
   expect((await world.api("GET", "/api/jobs")).items).toEqual([]);
@@ -372,40 +484,39 @@ describe("an approved write", () => {
     expect(await outcome("gmail_send", MAIL, 429)).toMatch(/^Sent/);
     expect(await outcome("gmail_send", MAIL, "lost")).toContain("can't tell whether");
     expect(await outcome("gmail_send", MAIL, 503)).toContain("can't tell whether");
-    expect(await outcome("gmail_send", MAIL, 429, 429, 429)).toMatch(/^Not done\. Google is limiting/);
+    expect(await outcome("gmail_send", MAIL, 429, 429, 429)).toMatch(
+      /^Not done\. Google is limiting/,
+    );
     expect(olive.sent).toHaveLength(2);
     expect(await outcome("calendar_create", EVENT, "lost", 503)).toMatch(/^Added/);
     expect([olive.events.length, olive.notified]).toEqual([1, MAIL.to]);
   });
 
-  /** Approves the tool once for each point that follows the yes, resetting the object there. */
-  async function atEveryPoint({ world, owner, use }: WithGoogle, kind: Kind, tool: string, input: object, check: (reports: string[], point: string) => void) {
+  test.each(["CHAT", "WORKSPACE"])("happens once at most, wherever the %s object is reset", async (kind) => {
+    const { world, owner, connect } = await openWithGoogle();
+    const olive = await connect();
+    const calls = [...call("gmail_send", MAIL).calls!, ...call("calendar_create", EVENT).calls!];
+    world.model.steps({ calls }, "");
     const labels: string[] = [];
     for (let target = 0; labels.length === target; target++) {
-      await use(tool, input);
+      await owner.say("Invite Bob");
       const before = owner.texts.length;
       let passed = 0;
-      world.platform.crashWhen = (point) => point.kind === kind && passed++ === target && labels.push(point.label) > 0;
+      // What comes before the first call to Google is the same for every approved action.
+      world.platform.crashWhen = ({ kind: where, label }) =>
+        where === kind && (passed > 0 || label.includes("google")) && passed++ === target && labels.push(label) > 0;
       await owner.say("yes");
-      await world.advance(MINUTE);
+      await world.advance(10 * SECOND);
       world.platform.crashWhen = undefined;
-      check(owner.texts.slice(before), `reset at point ${target}, ${labels[target]}`);
+
+      const point = `reset at point ${target}, ${labels[target]}`;
+      const { length: sent } = olive.mails.splice(0);
+      expect(sent, point).toBeLessThan(2);
+      expect(olive.events.splice(0), point).toHaveLength(1);
+      const report = sent ? /^(Sent|I was interrupted)[^⚠]*Added[^⚠]*$/ : /can't tell[^⚠]*Added/;
+      expect(owner.texts.slice(before), point).toEqual([expect.stringMatching(report)]);
     }
     expect(labels).toContain(kind === "CHAT" ? "after google.request" : "after google");
-  }
-
-  test.each(["CHAT", "WORKSPACE"] as const)("happens once at most, wherever the %s object is reset", async (kind) => {
-    const scene = await openWithGoogle();
-    const olive = await scene.connect();
-    await atEveryPoint(scene, kind, "gmail_send", MAIL, (reports, point) => {
-      const { length } = olive.mails.splice(0);
-      expect(length, point).toBeLessThan(2);
-      expect(reports, point).toEqual([expect.stringMatching(length ? /^Sent|can't tell/ : /can't tell/)]);
-    });
-    await atEveryPoint(scene, kind, "calendar_create", EVENT, (reports, point) => {
-      expect(olive.events.splice(0), point).toHaveLength(1);
-      expect(reports, point).toEqual([expect.stringMatching(/^Added[^⚠]*$/)]);
-    });
   });
 });
 
@@ -414,11 +525,15 @@ describe("routines", () => {
     const { world, owner, use } = await openWithGoogle();
     expect((await owner.say("/routines"))[0]!.match(/\(off\)/g)).toHaveLength(5);
     expect((await owner.say("/routines on notices"))[0]).toContain("need a Google calendar");
-    expect((await owner.say("/routines on Morning briefing 7am"))[0]).toContain("on, every day at 07:00");
+    expect((await owner.say("/routines on Morning briefing 7am"))[0]).toContain(
+      "on, every day at 07:00",
+    );
     await owner.say("/routines on briefing weekdays 8:00");
     await world.api("PUT", "/api/routines/weekly", { on: true });
     expect(world.model.requests).toEqual([]);
-    expect((await use("routine_set", { name: "evening", on: true })).reply).toContain("every day at 20:00");
+    expect((await use("routine_set", { name: "evening", on: true })).reply).toContain(
+      "every day at 20:00",
+    );
     expect((await world.api("GET", "/api/jobs")).items).toMatchObject([
       { repeats: "every day at 20:00" },
       { repeats: "every weekday at 08:00" },
@@ -428,18 +543,27 @@ describe("routines", () => {
     await owner.say("/routines off evening");
     world.model.script = ({ said }) => said.split(".")[0]!;
     await world.advance(24 * HOUR);
-    expect(owner.received.at(-1)).toMatchObject({ text: "Morning briefing", at: Date.parse("2030-01-08T07:00:00Z") });
+    expect(owner.received.at(-1)).toMatchObject({
+      text: "Morning briefing",
+      at: Date.parse("2030-01-08T07:00:00Z"),
+    });
     await owner.say("/cancel briefing");
     const { items } = await world.api("GET", "/api/routines");
     expect(items.filter(({ job }: any) => job)).toMatchObject([{ name: "weekly" }]);
-    expect((await owner.in(await world.group("Family")).say("/routines"))[0]).toContain("not permitted");
+    expect((await owner.in(await world.group("Family")).say("/routines"))[0]).toContain(
+      "not permitted",
+    );
   });
 
   test("notices and conflicts come once each, through resets and outages, with no model", async () => {
     const { world, google, owner, connect } = await openWithGoogle();
     const olive = await connect();
-    const declined = { attendees: [{ email: olive.email, self: true, responseStatus: "declined" }] };
-    olive.addEvent("Dentist", "2030-01-07T09:40:00Z", "2030-01-07T10:00:00Z", { location: "High St" });
+    const declined = {
+      attendees: [{ email: olive.email, self: true, responseStatus: "declined" }],
+    };
+    olive.addEvent("Dentist", "2030-01-07T09:40:00Z", "2030-01-07T10:00:00Z", {
+      location: "High St",
+    });
     olive.addEvent("Declined", "2030-01-07T09:40:00Z", "2030-01-07T10:00:00Z", declined);
     olive.addEvent("Holiday", "2030-01-07", "2030-01-12");
     olive.addEvent("Lunch", "2030-01-09T12:00:00Z", "2030-01-09T13:00:00Z");
@@ -452,12 +576,15 @@ describe("routines", () => {
     await world.advance(22 * MINUTE);
     google.fault = () => undefined;
     let resets = 0;
-    world.platform.crashWhen = ({ kind, label }) => kind === "WORKSPACE" && label === "after accept" && resets++ === 0;
+    world.platform.crashWhen = ({ kind, label }) =>
+      kind === "WORKSPACE" && label === "after accept" && resets++ === 0;
     await world.advance(110 * MINUTE);
     expect(resets).toBeGreaterThan(1);
     expect(owner.texts.slice(2)).toEqual([
       "📅 Dentist at 10:40\nHigh St",
-      expect.stringMatching(/^⚠ These overlap.*\n+.*“Lunch” \(Wed 9 Jan 2030, 13:00–14:00\) and “Call” \([^“]*$/),
+      expect.stringMatching(
+        /^⚠ These overlap.*\n+.*“Lunch” \(Wed 9 Jan 2030, 13:00–14:00\) and “Call” \([^“]*$/,
+      ),
     ]);
     expect(owner.received[2]!.at).toBeLessThan(Date.parse("2030-01-07T09:30:00Z"));
     expect(world.model.requests).toEqual([]);

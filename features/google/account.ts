@@ -34,7 +34,10 @@ export const Address = z
   .string()
   .trim()
   .max(254)
-  .refine((typed) => z.regexes.html5Email.test(typed), "Give a bare address, like ann@example.com.");
+  .refine(
+    (typed) => z.regexes.html5Email.test(typed),
+    "Give a bare address, like ann@example.com.",
+  );
 export const Addresses = z.array(Address).max(50);
 export const Which = Address.toLowerCase().optional();
 export const Id = z

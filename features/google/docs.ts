@@ -40,7 +40,9 @@ function textOf({ content = [] }: Content = {}): string {
   return content
     .flatMap(({ paragraph, table, tableOfContents }) => [
       ...(paragraph?.elements ?? []).map(({ textRun }) => textRun?.content ?? ""),
-      ...(table?.tableRows ?? []).map(({ tableCells = [] }) => `${tableCells.map(cell).join(" | ")}\n`),
+      ...(table?.tableRows ?? []).map(
+        ({ tableCells = [] }) => `${tableCells.map(cell).join(" | ")}\n`,
+      ),
       tableOfContents ? textOf(tableOfContents) : "",
     ])
     .join("");
@@ -67,7 +69,11 @@ async function open(
   return { account, id, title, tabs: tabs.flatMap(tabsOf) };
 }
 
-function edit<Reply>(account: Account, id: string, request: object): Promise<{ replies?: Reply[] }> {
+function edit<Reply>(
+  account: Account,
+  id: string,
+  request: object,
+): Promise<{ replies?: Reply[] }> {
   const where = path`documents/${id}:batchUpdate`;
   return account.json({ api: "docs", method: "POST", path: where, json: { requests: [request] } });
 }

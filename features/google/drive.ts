@@ -113,7 +113,9 @@ export const driveActions = [
         path: path`files/${file}`,
         query: { ...query, supportsAllDrives: true },
       });
-      const { name, mimeType, size } = await account.json<DriveFile>(get({ fields: "name,mimeType,size" }));
+      const { name, mimeType, size } = await account.json<DriveFile>(
+        get({ fields: "name,mimeType,size" }),
+      );
       const exported = EXPORTS[mimeType];
       if (!exported && mimeType.startsWith(NATIVE)) {
         throw new Refusal("invalid", "That is a folder, or another kind that has no text to read.");

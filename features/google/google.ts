@@ -7,7 +7,7 @@ import { literal } from "../../core/reply/literal.ts";
 import { DAY } from "../../core/time/wait.ts";
 import { keyedHash } from "../accounts/keyed.ts";
 import type { Alerts } from "../alerts/alerts.ts";
-import type { Access } from "../chats/access.ts";
+import type { Homes } from "../chats/homes.ts";
 import { type Grantor, type Integration, Integrations } from "../integrations/integrations.ts";
 import type { People } from "../people/people.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -44,7 +44,7 @@ interface Parts {
   store: Store;
   settings: Settings;
   people: People;
-  access: Access;
+  homes: Homes;
   alerts: Alerts;
 }
 
@@ -191,7 +191,7 @@ export class Google extends RpcTarget implements Grantor {
   }
 
   async #renew(actor: Actor, { id, config, secret = "" }: Stored): Promise<Tokens> {
-    const { store, alerts, access } = this.parts;
+    const { store, alerts, homes } = this.parts;
     const grant = { grant_type: "refresh_token", refresh_token: secret };
     const tokens = await requestTokens(this.parts.config, this.#requireClient(), grant);
     if (tokens) return tokens;
@@ -204,7 +204,7 @@ export class Google extends RpcTarget implements Grantor {
           "the Google Cloud project is still in Testing, and an admin should publish it.",
       ),
       oncePerMs: DAY,
-      chat: access.homeOf(actor.person.id),
+      chat: homes.of(actor.person.id),
     });
     throw new Refusal("unauthorized", `${news} It needs reconnecting.`);
   }

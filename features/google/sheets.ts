@@ -12,7 +12,12 @@ const AS_GIVEN = { valueInputOption: "RAW" };
 
 type Cell = string | number | boolean;
 const Rows = z
-  .array(z.array(z.union([z.string(), z.number(), z.boolean()])).min(1).max(200))
+  .array(
+    z
+      .array(z.union([z.string(), z.number(), z.boolean()]))
+      .min(1)
+      .max(200),
+  )
   .min(1)
   .max(500)
   .refine(
@@ -48,7 +53,8 @@ async function open(
   });
   const tabs = sheets.map((it) => it.properties.title);
   const tab = tabs.find((it) => !wanted || it.toLowerCase() === wanted.toLowerCase());
-  if (tab === undefined) throw new Refusal("not_found", "There is no such tab. Read it for a list.");
+  if (tab === undefined)
+    throw new Refusal("not_found", "There is no such tab. Read it for a list.");
   return { account, id, title: properties.title, tab, tabs };
 }
 
@@ -67,7 +73,11 @@ function blockOf(corner: string, rows: Cell[][]): string {
   const [, letters = "", row] = CORNER.exec(corner) ?? [];
   const first = Array.from(letters).reduce((sum, it) => sum * 26 + it.charCodeAt(0) - 64, 0);
   let last = "";
-  for (let n = first + Math.max(...rows.map((it) => it.length)) - 1; n > 0; n = Math.floor((n - 1) / 26)) {
+  for (
+    let n = first + Math.max(...rows.map((it) => it.length)) - 1;
+    n > 0;
+    n = Math.floor((n - 1) / 26)
+  ) {
     last = String.fromCharCode(65 + ((n - 1) % 26)) + last;
   }
   return `${corner}:${last}${Number(row) + rows.length - 1}`;

@@ -99,7 +99,9 @@ export const routineActions = [
       const schedule = await scheduleFor(input, call);
       const { title } = ROUTINES[input.name];
       if (!schedule) return `Turn off: ${title}`;
-      return literal(`Turn on: ${title}, ${describeSchedule(schedule, call.actor.person.timezone)}`);
+      return literal(
+        `Turn on: ${title}, ${describeSchedule(schedule, call.actor.person.timezone)}`,
+      );
     },
     say: (view) => literal(`${view.title}: ${stateOf(view)}.${view.job ? ` ${view.about}` : ""}`),
     schedules: true,

@@ -95,7 +95,9 @@ export class Lookout implements Chore {
       .map((event) => {
         const { title, span, location, hangoutLink } = event;
         const heading = `📅 ${title} at ${clockText(inZone(span.start, actor.person.timezone))}`;
-        const text = literal([heading, location?.slice(0, 200), hangoutLink].filter(Boolean).join("\n"));
+        const text = literal(
+          [heading, location?.slice(0, 200), hangoutLink].filter(Boolean).join("\n"),
+        );
         return { kind: "notice", key: `event/${this.#hash(event)}`, text } as const;
       });
     if (notices.length > 0) await this.parts.deliver(chat, notices);
@@ -118,7 +120,10 @@ export class Lookout implements Chore {
     const fresh = conflicts.filter((pair) => !told.includes(this.#hash(...pair)));
     if (fresh.length === 0) return;
 
-    store.kv.put(memory, [...told, ...fresh.map((it) => this.#hash(...it))].slice(-2 * CONFLICTS_KEPT));
+    store.kv.put(
+      memory,
+      [...told, ...fresh.map((it) => this.#hash(...it))].slice(-2 * CONFLICTS_KEPT),
+    );
     const lines = fresh
       .slice(0, CONFLICTS_SHOWN)
       .map(([one, other]) => `${nameOf(one, zone)} and ${nameOf(other, zone)}`);

@@ -35,7 +35,10 @@ export class Routines extends RpcTarget {
     const { actor } = asked;
     const { title, kind, instructions }: Routine = ROUTINES[name];
     if (schedule && !this.#view(actor, name).isAvailable) {
-      throw new Refusal("conflict", `${title} need a Google calendar. Send /google to connect one.`);
+      throw new Refusal(
+        "conflict",
+        `${title} need a Google calendar. Send /google to connect one.`,
+      );
     }
     const id = callFor(name, asked.id);
     store.atomically(() => {

@@ -8,11 +8,13 @@ import {
   Cpu,
   House,
   type LucideIcon,
+  Mail,
   MessagesSquare,
   Plug,
   ScrollText,
   ShieldCheck,
   SlidersHorizontal,
+  Sunrise,
   Users,
 } from "lucide-preact";
 import type { FunctionComponent } from "preact";
@@ -24,6 +26,8 @@ import { Audit } from "./audit.tsx";
 import { Chats } from "./chats.tsx";
 import { Connections } from "./connections.tsx";
 import { Decisions } from "./decisions.tsx";
+import { Google } from "./google.tsx";
+import { Routines } from "./routines.tsx";
 import { Jobs } from "./jobs.tsx";
 import { Memories } from "./memories.tsx";
 import { Models } from "./models.tsx";
@@ -56,6 +60,8 @@ const FOR_EVERYONE: PageEntry[] = [
     waiting: "/api/approvals",
   },
   { path: "/jobs", title: "Jobs", icon: CalendarClock, component: Jobs, group: "" },
+  { path: "/routines", title: "Routines", icon: Sunrise, component: Routines, group: "" },
+  { path: "/google", title: "Google", icon: Mail, component: Google, group: "" },
   { path: "/memories", title: "Memories", icon: Brain, component: Memories, group: "" },
   { path: "/skills", title: "Skills", icon: BookOpen, component: Skills, group: "" },
   { path: "/account", title: "Account", icon: CircleUser, component: Account },

@@ -111,7 +111,10 @@ export const calendarReadActions = [
       const isSeen = (id: string): boolean =>
         people.includes(id) && answers.some((answer) => !answer[id]?.errors);
       const unseen = new Set(entries.flatMap(([id, it]) => (it.errors && !isSeen(id) ? id : [])));
-      const ahead = { ...range, start: Math.max(range.start, Math.ceil(call.at / MINUTE) * MINUTE) };
+      const ahead = {
+        ...range,
+        start: Math.max(range.start, Math.ceil(call.at / MINUTE) * MINUTE),
+      };
       const free = freeSpans(ahead, busy, { opens, closes, least: minutes * MINUTE, zone });
       return [
         ...(unseen.size > 0 ? [`Not visible, and so not counted: ${[...unseen].join(", ")}`] : []),

@@ -83,7 +83,10 @@ export function toGoogle(span: Span, zone: string): { start: EventTime; end: Eve
   return { start: time(span.start), end: time(span.end) };
 }
 
-export function fromGoogle({ start, end }: { start: EventTime; end: EventTime }, zone: string): Span {
+export function fromGoogle(
+  { start, end }: { start: EventTime; end: EventTime },
+  zone: string,
+): Span {
   const at = ({ date, dateTime }: EventTime): number =>
     dateTime ? Date.parse(dateTime) : startOf(date ?? "", zone);
   return { start: at(start), end: at(end), isAllDay: !start.dateTime };

@@ -5,7 +5,17 @@ import { isRefusal, Refusal } from "../../../core/refusal.ts";
 import { literal } from "../../../core/reply/literal.ts";
 import { keyedHash } from "../../accounts/keyed.ts";
 import { PRIVATE_CALENDAR } from "../abilities.ts";
-import { Account, action, Addresses, type Caller, can, Id, labelled, line, Which } from "../account.ts";
+import {
+  Account,
+  action,
+  Addresses,
+  type Caller,
+  can,
+  Id,
+  labelled,
+  line,
+  Which,
+} from "../account.ts";
 import { path } from "../endpoints.ts";
 import {
   type Calendar,
@@ -200,7 +210,10 @@ export const calendarWriteActions = [
         description: notes,
         attendees: invite.length + uninvite.length > 0 ? [...kept, ...added] : undefined,
       });
-      return nameOf({ ...event, title: title ?? event.title, span: span ?? event.span }, place.zone);
+      return nameOf(
+        { ...event, title: title ?? event.title, span: span ?? event.span },
+        place.zone,
+      );
     },
     async preview(input, call) {
       const { title, location, notes, invite, uninvite } = input;

@@ -11,7 +11,15 @@ import { headerOf, type Mail, type Part, partsOf } from "./message.ts";
 const MAX_HTML_LENGTH = 500_000;
 
 /** The whole message, as Gmail's `raw`. Gmail adds the date and the message's id. */
-export function rawOf({ from, to, cc = [], bcc = [], subject, body, references = [] }: Mail): string {
+export function rawOf({
+  from,
+  to,
+  cc = [],
+  bcc = [],
+  subject,
+  body,
+  references = [],
+}: Mail): string {
   const isPlain = /^(?:[!-~]{1,60}(?: |$))*$/.test(subject) && !subject.includes("=?");
   const headers = Object.entries({
     From: from,

@@ -85,7 +85,9 @@ export const gmailReadActions = [
         const heading = labelled({
           [labelIds?.includes("DRAFT") ? "Unsent draft" : "Message"]: id,
           Date: dateOf(message, call.actor.person.timezone),
-          ...Object.fromEntries(["From", "To", "Cc", "Subject"].map((it) => [it, shown(payload, it)])),
+          ...Object.fromEntries(
+            ["From", "To", "Cc", "Subject"].map((it) => [it, shown(payload, it)]),
+          ),
           Attachments: attachmentsOf(message).map((it, at) => `${at + 1}. ${it.filename}`),
         });
         return [...heading, "", textOf(payload)].join("\n");
@@ -98,7 +100,12 @@ export const gmailReadActions = [
   action({
     name: "gmail_attachment",
     description: "Read the text of a message's attachment, by its number in gmail_read.",
-    input: z.strictObject({ message: Id, number: z.number().int().min(1), offset: Offset, account: Which }),
+    input: z.strictObject({
+      message: Id,
+      number: z.number().int().min(1),
+      offset: Offset,
+      account: Which,
+    }),
     allowed: can("gmail-read"),
     effect: () => "read",
     idempotent: true,

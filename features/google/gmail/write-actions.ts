@@ -85,7 +85,10 @@ async function planReply(input: z.infer<typeof Reply>, call: Caller): Promise<Pl
   return { account, mail: { from: account.email, to, cc, subject, body, threadId, references } };
 }
 
-function previewOf({ mail: { from, to, cc, bcc, subject, body } }: Planned, isDraft = false): string {
+function previewOf(
+  { mail: { from, to, cc, bcc, subject, body } }: Planned,
+  isDraft = false,
+): string {
   const fields = labelled({ From: from, To: to, Cc: cc, Bcc: bcc, Subject: subject });
   const heading = isDraft ? "Save this draft, without sending it" : "Send this mail";
   return literal([heading, ...fields, "", body].join("\n"));

@@ -7,7 +7,10 @@ const Moment = z.iso.datetime({ offset: true });
 const Time = z.strictObject({
   date: z.iso.date().nullish(),
   dateTime: Moment.nullish(),
-  timeZone: z.string().regex(/^[A-Z]/).nullish(),
+  timeZone: z
+    .string()
+    .regex(/^[A-Z]/)
+    .nullish(),
 });
 const Fields = z
   .strictObject({
@@ -42,7 +45,9 @@ function eventsOf(user: User, id: string, { timeMin, timeMax }: Record<string, a
 
 function eventOf(user: User, { req }: Context<Api>) {
   const { id: calendar } = calendarOf(user, req.param("calendar")!);
-  const event = found(user.events.find((it) => it.calendar === calendar && it.id === req.param("id")));
+  const event = found(
+    user.events.find((it) => it.calendar === calendar && it.id === req.param("id")),
+  );
   if (![undefined, event.etag].includes(req.header("if-match"))) {
     throw new ApiError(412, "Precondition Failed", "conditionNotMet");
   }
@@ -113,7 +118,8 @@ export const calendar = new Hono<Api>()
   .delete("/calendars/:calendar/events/:id", (c) => {
     const user = allowing(c, "calendar");
     const event = eventOf(user, c);
-    if (event.status === "cancelled") throw new ApiError(410, "Resource has been deleted", "deleted");
+    if (event.status === "cancelled")
+      throw new ApiError(410, "Resource has been deleted", "deleted");
     event.status = "cancelled";
     notify(user, c, event);
     return c.body(null, 204);

@@ -5,7 +5,10 @@ import type { User } from "./user.ts";
 
 const Edit = z.union([
   z.strictObject({
-    insertText: z.strictObject({ text: z.string().min(1), endOfSegmentLocation: z.strictObject({}) }),
+    insertText: z.strictObject({
+      text: z.string().min(1),
+      endOfSegmentLocation: z.strictObject({}),
+    }),
   }),
   z.strictObject({
     replaceAllText: z.strictObject({
@@ -15,7 +18,8 @@ const Edit = z.union([
   }),
 ]);
 
-const documentOf = ({ files }: User, id: string) => found(files.find((it) => it.id === id && it.tabs));
+const documentOf = ({ files }: User, id: string) =>
+  found(files.find((it) => it.id === id && it.tabs));
 
 function bodyFrom(text: string) {
   const paragraphs = text.split(/(?<=\n)/).map((content) => ({
@@ -33,7 +37,8 @@ export const docs = new Hono<Api>()
   .get("/documents/:id", (c) => {
     const user = allowing(c, "documents", "documents.readonly", "drive", "drive.readonly");
     const { name: title, tabs = [] } = documentOf(user, c.req.param("id"));
-    if (c.req.query("includeTabsContent") !== "true") return c.json({ title, body: bodyFrom(tabs[0]!) });
+    if (c.req.query("includeTabsContent") !== "true")
+      return c.json({ title, body: bodyFrom(tabs[0]!) });
     const [first, ...childTabs] = tabs.map((text, index) => ({
       tabProperties: { title: `Tab ${index + 1}` },
       documentTab: { body: bodyFrom(text) },

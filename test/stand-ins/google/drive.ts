@@ -7,14 +7,18 @@ import type { DriveFile } from "./user.ts";
 const STRING = /'((?:[^'\\]|\\['\\])*)'/g;
 
 const reader = (c: Context<Api>) => allowing(c, "drive", "drive.readonly");
-const fileOf = (c: Context<Api>) => found(reader(c).files.find(({ id }) => id === c.req.param("id")));
+const fileOf = (c: Context<Api>) =>
+  found(reader(c).files.find(({ id }) => id === c.req.param("id")));
 const textOf = ({ tabs, bytes = new Uint8Array() }: DriveFile) =>
   tabs?.join("") ?? new TextDecoder().decode(bytes);
 
 /** Terms joined by `and` and `or`, with one level of brackets. */
 function matches(file: DriveFile, query: string) {
   const strings: string[] = [];
-  const shape = query.replace(STRING, (_, it) => `$${strings.push(it.replace(/\\(.)/g, "$1")) - 1}`);
+  const shape = query.replace(
+    STRING,
+    (_, it) => `$${strings.push(it.replace(/\\(.)/g, "$1")) - 1}`,
+  );
   const holds = (term: string) => {
     const value = strings[Number(/\$(\d+)/.exec(term)?.[1])]!;
     const outcome = {
@@ -50,7 +54,11 @@ export const drive = new Hono<Api>()
       throw new ApiError(403, "Sorting is not supported for queries with fullText terms");
     }
     const files = reader(c).files.filter((it) => !q || matches(it, q));
-    const page = pageOf(c, files.map((it) => resourceOf(it, fields)), "files");
+    const page = pageOf(
+      c,
+      files.map((it) => resourceOf(it, fields)),
+      "files",
+    );
     return c.json(fields && !fields.includes("nextPageToken") ? { files: page.files } : page);
   })
   .get("/drive/v3/files/:id", (c) => {
@@ -74,10 +82,16 @@ export const drive = new Hono<Api>()
     const body = Buffer.from(await c.req.arrayBuffer()).toString("latin1");
     const [before, ...parts] = `\r\n${body}`.split(`\r\n--${boundary}`);
     must(!before && parts.length === 3 && parts[2]!.trim() === "--", "There must be two parts");
-    const [metadata, media] = parts.map((it) => Buffer.from(it.slice(it.indexOf("\r\n\r\n") + 4), "latin1"));
+    const [metadata, media] = parts.map((it) =>
+      Buffer.from(it.slice(it.indexOf("\r\n\r\n") + 4), "latin1"),
+    );
     const { headers } = await PostalMime.parse(parts[1]!.slice(2, parts[1]!.indexOf("\r\n\r\n")));
     must(headers.length === 1 && headers[0]!.key === "content-type", "The media needs one header");
     const { name, parents } = JSON.parse(metadata!.toString());
-    const file = user.addFile(name, { parents, mimeType: headers[0]!.value, bytes: new Uint8Array(media!) });
+    const file = user.addFile(name, {
+      parents,
+      mimeType: headers[0]!.value,
+      bytes: new Uint8Array(media!),
+    });
     return c.json(resourceOf(file, c.req.query("fields")));
   });

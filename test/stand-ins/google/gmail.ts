@@ -18,8 +18,14 @@ const data = (content: string | Uint8Array) =>
 /** Reads a message as a strict mail server would. */
 export async function parseRaw(raw: string) {
   const source = Buffer.from(raw, "base64url").toString("latin1");
-  must(source.split("\r\n").every((it) => /^[\t -~]{0,998}$/.test(it)), "Bad line in the message");
-  must((source.match(/=\?[^?]+\?[BQ]\?[^?]*\?=/gi) ?? []).every((it) => it.length <= 75), "Long word");
+  must(
+    source.split("\r\n").every((it) => /^[\t -~]{0,998}$/.test(it)),
+    "Bad line in the message",
+  );
+  must(
+    (source.match(/=\?[^?]+\?[BQ]\?[^?]*\?=/gi) ?? []).every((it) => it.length <= 75),
+    "Long word",
+  );
   const { headers, subject, text } = await PostalMime.parse(source);
   must(new Set(headers.map(({ key }) => key)).size === headers.length, "A header is repeated");
   const named: Record<string, string> = Object.fromEntries(headers.map((it) => [it.key, it.value]));
@@ -50,7 +56,9 @@ function matches(user: User, mail: Mail, query: string) {
   return terms.every(([, operator, quoted, bare]) => {
     const value = quoted ?? bare!;
     const labelled = (name: string) =>
-      user.labels.some((it) => it.name.toLowerCase() === name.toLowerCase() && mail.labelIds.includes(it.id));
+      user.labels.some(
+        (it) => it.name.toLowerCase() === name.toLowerCase() && mail.labelIds.includes(it.id),
+      );
     if (operator === "in") return true;
     if (operator === "is" || operator === "label") return labelled(value);
     if (operator === "has") return Boolean(mail.attachments);
@@ -60,7 +68,10 @@ function matches(user: User, mail: Mail, query: string) {
   });
 }
 
-function resourceOf({ id, threadId, labelIds, at, text, html, encoded, ...mail }: Mail, format = "full") {
+function resourceOf(
+  { id, threadId, labelIds, at, text, html, encoded, ...mail }: Mail,
+  format = "full",
+) {
   const leaf = (mimeType: string, content: string | Uint8Array, charset = "UTF-8") => ({
     mimeType,
     filename: "",
@@ -79,7 +90,14 @@ function resourceOf({ id, threadId, labelIds, at, text, html, encoded, ...mail }
   const parts = [{ mimeType: "multipart/alternative", parts: versions.filter(Boolean) }, ...files];
   const headers = Object.entries(mail.headers).map(([name, value]) => ({ name, value }));
   const payload = { mimeType: "multipart/mixed", headers, ...(format === "full" && { parts }) };
-  return { id, threadId, labelIds, internalDate: String(at), snippet: text?.slice(0, 100), payload };
+  return {
+    id,
+    threadId,
+    labelIds,
+    internalDate: String(at),
+    snippet: text?.slice(0, 100),
+    payload,
+  };
 }
 
 const mailOf = (user: User, id: string) => found(user.mails.find((it) => it.id === id));

@@ -10,7 +10,10 @@ import { type Api, ApiError, must, nextId } from "./rules.ts";
 import { sheets } from "./sheets.ts";
 import { User } from "./user.ts";
 
-export const CLIENT = { id: "1234-errand.apps.googleusercontent.com", secret: "stand-in-client-secret" };
+export const CLIENT = {
+  id: "1234-errand.apps.googleusercontent.com",
+  secret: "stand-in-client-secret",
+};
 const HOUR = 3_600_000;
 
 interface Grant {
@@ -74,7 +77,10 @@ export class Google {
     must(pathname === "/o/oauth2/v2/auth" && asked.get("response_type") === "code", "Bad request");
     must(asked.get("client_id") === CLIENT.id, "invalid_client");
     must(asked.get("redirect_uri") === this.redirectUri, "redirect_uri_mismatch");
-    const scopes = asked.get("scope")!.split(" ").filter((it) => !it.includes("/") || only.test(it));
+    const scopes = asked
+      .get("scope")!
+      .split(" ")
+      .filter((it) => !it.includes("/") || only.test(it));
     const code = `4/0${nextId()}`;
     this.#codes.set(code, { grant: { user: this.user(email), scopes }, asked });
     const answer = { state: asked.get("state")!, code, scope: scopes.join(" "), authuser: "0" };
@@ -82,7 +88,8 @@ export class Google {
   }
 
   revoke(user: User) {
-    for (const grant of this.refreshTokens.values()) if (grant.user === user) grant.isRevoked = true;
+    for (const grant of this.refreshTokens.values())
+      if (grant.user === user) grant.isRevoked = true;
   }
 
   async fetch(request: Request) {
@@ -111,8 +118,10 @@ export class Google {
       /^[\w.~-]{43,128}$/.test(verifier) &&
       asked?.get("code_challenge_method") === "S256" &&
       asked.get("code_challenge") === createHash("sha256").update(verifier).digest("base64url");
-    if (!grant || !isProved || form.redirect_uri !== this.redirectUri) return refuse("invalid_grant");
-    const isLasting = asked.get("access_type") === "offline" && asked.get("prompt")?.includes("consent");
+    if (!grant || !isProved || form.redirect_uri !== this.redirectUri)
+      return refuse("invalid_grant");
+    const isLasting =
+      asked.get("access_type") === "offline" && asked.get("prompt")?.includes("consent");
     const refreshToken = isLasting ? `1//refresh-${nextId()}` : undefined;
     if (refreshToken) this.refreshTokens.set(refreshToken, grant);
     const idToken = new UnsecuredJWT({ email: grant.user.email }).encode();

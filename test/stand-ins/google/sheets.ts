@@ -21,7 +21,8 @@ const NewSheet = z.object({
 const reader = (c: Context<Api>) =>
   allowing(c, "spreadsheets", "spreadsheets.readonly", "drive", "drive.readonly");
 const writer = (c: Context<Api>) => allowing(c, "spreadsheets", "drive");
-const fileOf = ({ files }: User, id: string) => found(files.find((it) => it.id === id && it.sheets));
+const fileOf = ({ files }: User, id: string) =>
+  found(files.find((it) => it.id === id && it.sheets));
 const columnOf = (letters: string) =>
   Array.from(letters).reduce((sum, it) => sum * 26 + it.charCodeAt(0) - 64, 0);
 
@@ -44,7 +45,10 @@ async function cellsIn(c: Context<Api>): Promise<Cell[][]> {
 
 export const sheets = new Hono<Api>()
   .post("/spreadsheets", async (c) => {
-    const { properties, sheets: [sheet] } = await bodyOf(c, NewSheet);
+    const {
+      properties,
+      sheets: [sheet],
+    } = await bodyOf(c, NewSheet);
     const rows = sheet.data[0].rowData.map(({ values }) =>
       values.map(({ userEnteredValue }) => Object.values(userEnteredValue)[0]!),
     );
@@ -57,9 +61,14 @@ export const sheets = new Hono<Api>()
     return c.json({ properties: { title: file.name }, sheets: tabs });
   })
   .get("/spreadsheets/:id/values/:range", (c) => {
-    const { grid, top, bottom, left, right } = rangeOf(reader(c), c.req.param("id"), c.req.param("range"));
+    const { grid, top, bottom, left, right } = rangeOf(
+      reader(c),
+      c.req.param("id"),
+      c.req.param("range"),
+    );
     const isRaw = c.req.query("valueRenderOption") === "FORMULA";
-    const render = (it: Cell) => (typeof it === "object" ? (isRaw ? it.formula : "0") : isRaw ? it : String(it));
+    const render = (it: Cell) =>
+      typeof it === "object" ? (isRaw ? it.formula : "0") : isRaw ? it : String(it);
     const values = grid.slice(top, bottom).map((row) => row.slice(left, right).map(render));
     return c.json({ values: values.length > 0 ? values : undefined });
   })
@@ -69,7 +78,11 @@ export const sheets = new Hono<Api>()
     return c.json({});
   })
   .put("/spreadsheets/:id/values/:range", async (c) => {
-    const { grid, top, bottom, left, right } = rangeOf(writer(c), c.req.param("id"), c.req.param("range"));
+    const { grid, top, bottom, left, right } = rangeOf(
+      writer(c),
+      c.req.param("id"),
+      c.req.param("range"),
+    );
     const rows = await cellsIn(c);
     const fits = rows.length <= bottom - top && rows.every((it) => it.length <= right - left);
     must(fits, "Requested writing within range, but tried writing outside it");

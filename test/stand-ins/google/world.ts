@@ -17,8 +17,6 @@ const HOSTS: Record<string, RegExp> = {
   "sheets.googleapis.com": /^\/v4\//,
 };
 
-export type WithGoogle = Awaited<ReturnType<typeof openWithGoogle>>;
-
 /** The owner lives in Madrid, where it is 10:00 on Monday 7 January 2030. */
 export async function openWithGoogle(options: Options = {}) {
   const client = { GOOGLE_CLIENT_ID: CLIENT.id, GOOGLE_CLIENT_SECRET: CLIENT.secret };
@@ -48,7 +46,11 @@ export async function openWithGoogle(options: Options = {}) {
     const { token } = await workspace.tokens.issue(String(rows![0]!.person), "Tests");
     const headers = { authorization: `Bearer ${token}` };
     return (method: string, url: string, input?: object) =>
-      world.request(url.replace(/^http:\/\/[^/]+/, ""), { method, headers, body: JSON.stringify(input) });
+      world.request(url.replace(/^http:\/\/[^/]+/, ""), {
+        method,
+        headers,
+        body: JSON.stringify(input),
+      });
   }
 
   async function connect(email = "olive@example.com", only?: RegExp, phone = world.owner) {
