@@ -492,32 +492,38 @@ describe("an approved write", () => {
     expect([olive.events.length, olive.notified]).toEqual([1, MAIL.to]);
   });
 
-  test.each(["CHAT", "WORKSPACE"])("happens once at most, wherever the %s object is reset", async (kind) => {
-    const { world, owner, connect } = await openWithGoogle();
-    const olive = await connect();
-    const calls = [...call("gmail_send", MAIL).calls!, ...call("calendar_create", EVENT).calls!];
-    world.model.steps({ calls }, "");
-    const labels: string[] = [];
-    for (let target = 0; labels.length === target; target++) {
-      await owner.say("Invite Bob");
-      const before = owner.texts.length;
-      let passed = 0;
-      // What comes before the first call to Google is the same for every approved action.
-      world.platform.crashWhen = ({ kind: where, label }) =>
-        where === kind && (passed > 0 || label.includes("google")) && passed++ === target && labels.push(label) > 0;
-      await owner.say("yes");
-      await world.advance(10 * SECOND);
-      world.platform.crashWhen = undefined;
+  test.each(["CHAT", "WORKSPACE"])(
+    "happens once at most, wherever the %s object is reset",
+    async (kind) => {
+      const { world, owner, connect } = await openWithGoogle();
+      const olive = await connect();
+      const calls = [...call("gmail_send", MAIL).calls!, ...call("calendar_create", EVENT).calls!];
+      world.model.steps({ calls }, "");
+      const labels: string[] = [];
+      for (let target = 0; labels.length === target; target++) {
+        await owner.say("Invite Bob");
+        const before = owner.texts.length;
+        let passed = 0;
+        // What comes before the first call to Google is the same for every approved action.
+        world.platform.crashWhen = ({ kind: where, label }) =>
+          where === kind &&
+          (passed > 0 || label.includes("google")) &&
+          passed++ === target &&
+          labels.push(label) > 0;
+        await owner.say("yes");
+        await world.advance(10 * SECOND);
+        world.platform.crashWhen = undefined;
 
-      const point = `reset at point ${target}, ${labels[target]}`;
-      const { length: sent } = olive.mails.splice(0);
-      expect(sent, point).toBeLessThan(2);
-      expect(olive.events.splice(0), point).toHaveLength(1);
-      const report = sent ? /^(Sent|I was interrupted)[^⚠]*Added[^⚠]*$/ : /can't tell[^⚠]*Added/;
-      expect(owner.texts.slice(before), point).toEqual([expect.stringMatching(report)]);
-    }
-    expect(labels).toContain(kind === "CHAT" ? "after google.request" : "after google");
-  });
+        const point = `reset at point ${target}, ${labels[target]}`;
+        const { length: sent } = olive.mails.splice(0);
+        expect(sent, point).toBeLessThan(2);
+        expect(olive.events.splice(0), point).toHaveLength(1);
+        const report = sent ? /^(Sent|I was interrupted)[^⚠]*Added[^⚠]*$/ : /can't tell[^⚠]*Added/;
+        expect(owner.texts.slice(before), point).toEqual([expect.stringMatching(report)]);
+      }
+      expect(labels).toContain(kind === "CHAT" ? "after google.request" : "after google");
+    },
+  );
 });
 
 describe("routines", () => {

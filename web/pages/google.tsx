@@ -130,11 +130,15 @@ function SetUp({ clientId, redirectUri }: Omit<Status, "items">): VNode {
         >
           <p class="muted">
             In a{" "}
-            <a href="https://console.cloud.google.com/auth/clients" target="_blank" rel="noreferrer">
+            <a
+              href="https://console.cloud.google.com/auth/clients"
+              target="_blank"
+              rel="noreferrer"
+            >
               Google Cloud project
             </a>
-            , enable the Calendar, Gmail, Drive, Docs and Sheets APIs. Then create an OAuth client of
-            the type “Web application”, with this authorised redirect address:
+            , enable the Calendar, Gmail, Drive, Docs and Sheets APIs. Then create an OAuth client
+            of the type “Web application”, with this authorised redirect address:
           </p>
           <Copyable label="Redirect address" value={redirectUri} />
           <Notice tone="warn">

@@ -62,7 +62,12 @@ function Offered({ routine }: { routine: Routine }): VNode {
           label={`Change the time: ${title}`}
           title={title}
           content={(close) => (
-            <Form submit="Save" onDone={close} onCancel={close} run={(value) => set(true, value("when"))}>
+            <Form
+              submit="Save"
+              onDone={close}
+              onCancel={close}
+              run={(value) => set(true, value("when"))}
+            >
               <Field
                 label="When"
                 name="when"

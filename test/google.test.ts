@@ -1,0 +1,118 @@
+/** A real installation against an emulator of Google that shares no code or author with Errand. */
+import { beforeAll, expect, test } from "vitest";
+import { startEmulate } from "./stand-ins/google/emulate.ts";
+import { type ModelServer, startModel } from "./stand-ins/model.ts";
+import { createInstallation } from "./support/installation.ts";
+import { Tenant } from "./support/tenant.ts";
+
+const EMAIL = "olga@example.com";
+let model: ModelServer;
+let main: Tenant;
+
+beforeAll(async () => {
+  await using parts = new AsyncDisposableStack();
+  const errand = parts.adopt(await createInstallation(), (it) => it.remove());
+  const client = { client_id: "1.apps.example", client_secret: "emulated-secret" };
+  const own = { user_email: EMAIL };
+  const seed = {
+    users: [{ email: EMAIL, name: "Olga" }],
+    oauth_clients: [{ ...client, redirect_uris: [`${errand.url}/api/google/callback`] }],
+    messages: [
+      {
+        ...own,
+        id: "m1",
+        from: "bob@example.com",
+        to: EMAIL,
+        subject: "The tap",
+        body_text: "Tuesday?",
+        label_ids: ["INBOX", "UNREAD"],
+      },
+      {
+        ...own,
+        id: "m2",
+        from: "cy@example.com",
+        to: EMAIL,
+        subject: "Other",
+        body_text: "No",
+        label_ids: ["INBOX"],
+      },
+    ],
+    calendars: [{ ...own, id: "primary", summary: EMAIL, primary: true, selected: true }],
+    drive_items: [{ ...own, id: "f1", name: "costs.csv", mime_type: "text/csv", data: "tap,42\n" }],
+  };
+  const google = parts.adopt(await startEmulate(seed), (it) => it.close());
+  model = parts.adopt(await startModel(), (it) => it.close());
+  await errand.start({
+    OPENAI_BASE_URL: model.url,
+    OPENAI_API_KEY: model.apiKey,
+    ERRAND_MODEL: model.model,
+    ERRAND_TIMEZONE: "Europe/Madrid",
+    GOOGLE_CLIENT_ID: client.client_id,
+    GOOGLE_CLIENT_SECRET: client.client_secret,
+    GOOGLE_API_ROOT: google.origin,
+  });
+  main = new Tenant(errand);
+  const { url } = await main.call("POST", "/api/google/connect");
+  expect(url).toContain(`${google.origin}/o/oauth2/v2/auth?`);
+  const headers = { authorization: `Bearer ${main.token}` };
+  const callback = await fetch(await google.consent(url, EMAIL), { headers, redirect: "manual" });
+  expect(callback.status).toBe(303);
+  const started = parts.move();
+  return () => started.disposeAsync();
+});
+
+/** Has the model call tools, and approves if asked. Gives the reads' results, and the last reply. */
+async function use(...calls: [string, object][]) {
+  const answer = { calls: calls.map(([name, input]) => ({ name, arguments: input })) };
+  model.script = ({ results }) => (results.length > 0 ? "OK." : answer);
+  let reply = await main.ask("Go ahead");
+  const { results } = model.requests.at(-1)!;
+  if (results.some((it) => it.startsWith("Not done yet"))) {
+    while (!reply.includes("/approve")) reply = await main.nextReply();
+    reply = await main.ask(/\/approve \w+/.exec(reply)![0]);
+  }
+  return { results, reply };
+}
+
+test("Gmail: search, read, reply, send, draft and label", async () => {
+  const found = await use(["gmail_search", { from: "bob@example.com", unread: true }]);
+  expect(found.results[0]).not.toContain("Other");
+  const thread = /"thread":"(.+?)"/.exec(found.results[0]!)![1];
+  const mail = { to: ["dee@example.com"], subject: "Größe", body: "寸法" };
+  await use(
+    ["gmail_reply", { message: "m1", body: "Tuesday works." }],
+    ["gmail_send", mail],
+    ["gmail_draft", { ...mail, subject: "Later" }],
+    ["gmail_label", { thread, add: ["Plumber"] }],
+  );
+  const { results } = await use(
+    ["gmail_read", { thread }],
+    ["gmail_search", { label: "sent", to: "dee@example.com" }],
+    ["gmail_search", { label: "draft" }],
+    ["gmail_search", { label: "Plumber" }],
+  );
+  expect(results).toEqual([
+    expect.stringMatching(
+      /To: bob@example.com\nSubject: Re: The tap\n\nTuesday works\.[^]*Tuesday\?/,
+    ),
+    expect.stringMatching(/"subject":"Größe","snippet":"寸法"/),
+    expect.stringContaining('"Later"'),
+    expect.stringContaining('"The tap"'),
+  ]);
+});
+
+test("Calendar: create, list, find free time and delete", async () => {
+  const day = { from: "2040-01-10" };
+  await use(["calendar_create", { title: "Dentist", start: "2040-01-10T15:00" }]);
+  const { results } = await use(["calendar_list", day], ["calendar_free", day]);
+  expect(results[0]).toContain('"when":"Tue 10 Jan 2040, 15:00–16:00","title":"Dentist"');
+  expect(results[1]).toMatch(/09:00–15:00\n.*16:00–18:00$/);
+  const id = /"id":"(.+?)"/.exec(results[0]!)![1];
+  expect((await use(["calendar_delete", { id }])).reply).toContain("Deleted");
+  expect((await use(["calendar_list", day])).results[0]).toContain("Nothing found");
+});
+
+test("Drive: search and read", async () => {
+  const { results } = await use(["drive_search", {}], ["drive_read", { file: "f1" }]);
+  expect(results).toEqual([expect.stringContaining("costs.csv"), expect.stringMatching(/tap.*42/)]);
+});
