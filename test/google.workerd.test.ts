@@ -72,13 +72,12 @@ describe("connecting", () => {
     const { world, google, owner, connect, use } = await openWithGoogle();
     const olive = await connect();
     const renewals = () => google.requests.filter((it) => it === "POST /token").length - 1;
-    await world.advance(10 * MINUTE);
     await world.platform.crash("WORKSPACE");
-    const stores: string[] = [];
-    world.platform.crashWhen = ({ label }) => label === "before store" && !stores.push(label);
     await use("gmail_search", {});
     expect(renewals()).toBe(0);
-    await world.advance(HOUR);
+    await world.advance(2 * HOUR);
+    const stores: string[] = [];
+    world.platform.crashWhen = ({ label }) => label === "before store" && !stores.push(label);
     await use("gmail_search", {});
     google.accessTokens.clear();
     expect((await use("gmail_search", {})).result).toContain("Nothing found");
@@ -350,10 +349,10 @@ describe("Gmail", () => {
     await fc.assert(property, { seed: 5 });
   });
 
-  test("nothing typed stands outside a search's quotation marks", async () => {
+  test("nothing typed becomes an operator in a search", async () => {
     const property = fc.property(typed, typed, (words, subject) => {
       expect(queryOf({ words, subject }, "UTC").replace(/"[^"\\]*"/g, "")).toMatch(
-        /^ *(subject:)?$/,
+        /^ *(subject:[\w@.+-]*)?$/,
       );
     });
     await fc.assert(property, { seed: 5 });

@@ -10,6 +10,8 @@ import type { Google } from "./google.ts";
 import type { ApiRequest } from "./transport.ts";
 
 const MAX_PAGES = 8;
+/** Google limits how many requests an account may have open, and so does Cloudflare. */
+const AT_ONCE = 5;
 /** Leaves room in a result for what is said about it. */
 const EXCERPT_LENGTH = 15_000;
 
@@ -96,6 +98,17 @@ export class Account {
     }
     return { items: items.slice(0, most), isCut: Boolean(pageToken) || items.length > most };
   }
+}
+
+export async function fewAtOnce<Item, Answer>(
+  items: Item[],
+  ask: (item: Item) => Promise<Answer>,
+): Promise<Answer[]> {
+  const answers: Answer[] = [];
+  for (let start = 0; start < items.length; start += AT_ONCE) {
+    answers.push(...(await Promise.all(items.slice(start, start + AT_ONCE).map(ask))));
+  }
+  return answers;
 }
 
 /** One line of JSON for each item, as many as fit in a result, and a word if that is not all. */

@@ -90,7 +90,7 @@ export const connectActions = [
         const problem = "That consent was used, has expired or was begun by someone else.";
         throw new Refusal("invalid", `${problem} Connect again from the Google page.`);
       }
-      if (code) await workspace.google.connect(actor, code, verifier);
+      if (code) await workspace.google.addAccount(actor, code, verifier);
       const location = code ? "/google" : "/google?declined";
       return new Response(null, { status: 303, headers: { location } });
     },

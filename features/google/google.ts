@@ -110,7 +110,7 @@ export class Google extends RpcTarget implements Grantor {
   }
 
   /** Ends a consent: adds the account, or renews it if the person has it already. */
-  async connect(actor: Actor, code: string, verifier: string): Promise<void> {
+  async addAccount(actor: Actor, code: string, verifier: string): Promise<void> {
     const { config } = this.parts;
     const client = this.#requireClient();
     const tokens = await requestTokens(config, client, {

@@ -1,5 +1,5 @@
 import { Refusal } from "../../../core/refusal.ts";
-import type { Account, Listed } from "../account.ts";
+import { type Account, fewAtOnce, type Listed } from "../account.ts";
 import { path } from "../endpoints.ts";
 import { bounds, describeSpan, type EventTime, fromGoogle, type Span } from "./times.ts";
 
@@ -94,7 +94,7 @@ export async function eventsIn(
     isCut ||= listed.isCut;
     return listed.items.filter(isAppointment).map((it) => eventOf(it, place));
   };
-  for (const event of (await Promise.all(places.map(read))).flat()) {
+  for (const event of (await fewAtOnce(places, read)).flat()) {
     if (!events.has(identityOf(event))) events.set(identityOf(event), event);
   }
   // Google draws the days of all-day events in the calendar's zone, which may not be the person's.

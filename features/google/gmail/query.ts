@@ -3,6 +3,7 @@ import { SECOND } from "../../../core/time/wait.ts";
 import { line } from "../account.ts";
 import { Day, endOf, startOf } from "../calendar/times.ts";
 
+const ONE_WORD = /^[a-z\d][\w@.+-]*$/;
 const Term = line(200).optional();
 
 export const Search = z.strictObject({
@@ -22,13 +23,13 @@ function quoted(typed: string): string {
   return `"${typed.replace(/["“”„‟″＂\\]/g, " ").trim()}"`;
 }
 
-/** Every typed value is quoted, so none can be read as an operator. */
+/** Typed text is quoted unless it is one plain word after an operator, so it never is one. */
 export function queryOf(search: z.infer<typeof Search>, zone: string): string {
   const { words = "", from, to, subject, label, unread, hasAttachment, since, until } = search;
   return [
     ...words.split(/\s+/).map(quoted),
     ...Object.entries({ from, to, subject, label }).map(
-      ([operator, value]) => value && `${operator}:${quoted(value)}`,
+      ([operator, value]) => value && `${operator}:${ONE_WORD.test(value) ? value : quoted(value)}`,
     ),
     unread && "is:unread",
     hasAttachment && "has:attachment",

@@ -1,28 +1,21 @@
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal.ts";
 import { stampOf } from "../../../core/time/zone.ts";
-import { Account, action, can, excerpt, Id, labelled, listing, Offset, Which } from "../account.ts";
+import { Account, action, can, excerpt, fewAtOnce, Id, labelled, listing, Offset, Which } from "../account.ts";
 import { path } from "../endpoints.ts";
 import { fileText, requireReadableSize } from "../file-text.ts";
 import { attachmentsOf, GMAIL_TOOLS, type Message } from "./message.ts";
 import { queryOf, Search } from "./query.ts";
-
-/** Gmail limits how many requests one mailbox may have open. */
-const AT_ONCE = 5;
 
 function dateOf({ internalDate }: Message, zone: string): string {
   return stampOf(Number(internalDate ?? 0), zone);
 }
 
 /** A list gives only ids, so each message costs a request of its own. */
-async function headingsOf(account: Account, found: Message[]): Promise<Message[]> {
-  const messages: Message[] = [];
-  const read = ({ id }: Message): Promise<Message> =>
-    account.json({ api: "gmail", path: path`messages/${id}`, query: { format: "metadata" } });
-  for (let start = 0; start < found.length; start += AT_ONCE) {
-    messages.push(...(await Promise.all(found.slice(start, start + AT_ONCE).map(read))));
-  }
-  return messages;
+function headingsOf(account: Account, found: Message[]): Promise<Message[]> {
+  return fewAtOnce(found, ({ id }) =>
+    account.json({ api: "gmail", path: path`messages/${id}`, query: { format: "metadata" } }),
+  );
 }
 
 export const gmailReadActions = [
