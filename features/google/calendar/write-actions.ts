@@ -59,7 +59,10 @@ const Change = z
     ...Where,
   })
   .refine(({ start, end }) => start ?? !end, "Give the start as well as the end.")
-  .refine((input) => Object.keys(input).some((it) => it !== "id" && !(it in Where)), "Say what to change.");
+  .refine(
+    (input) => Object.keys(input).some((it) => it !== "id" && !(it in Where)),
+    "Say what to change.",
+  );
 type Change = z.infer<typeof Change>;
 
 const VERBS = { accepted: "Accept", declined: "Decline", tentative: "Answer maybe to" };

@@ -1,7 +1,18 @@
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal.ts";
 import { stampOf } from "../../../core/time/zone.ts";
-import { Account, action, can, excerpt, fewAtOnce, Id, labelled, listing, Offset, Which } from "../account.ts";
+import {
+  Account,
+  action,
+  can,
+  excerpt,
+  fewAtOnce,
+  Id,
+  labelled,
+  listing,
+  Offset,
+  Which,
+} from "../account.ts";
 import { path } from "../endpoints.ts";
 import { fileText, requireReadableSize } from "../file-text.ts";
 import { attachmentsOf, GMAIL_TOOLS, type Message } from "./message.ts";
