@@ -77,6 +77,8 @@ export interface LinkSettings {
   pairingAddress?: string;
   /** The addresses of the chats that are listened to, where nothing may be sent. */
   listened: string[];
+  /** The addresses of outsiders whose answers are awaited. */
+  errands: string[];
   webhook?: { url: string; secret: string };
 }
 
@@ -168,4 +170,6 @@ export interface Trimmings {
 
 export interface Outgoing extends Part, Trimmings {
   id: string;
+  /** It is for an outsider, and the owner has approved these very words. */
+  isApproved?: boolean;
 }

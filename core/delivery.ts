@@ -77,6 +77,8 @@ export interface NoticeEvent {
   kind: "notice";
   key: string;
   text: string;
+  /** Outside words that it shows, which later turns are to see as well. */
+  forModel?: Spoken & { note: string; text: string };
 }
 
 export interface ReminderEvent extends Spoken {

@@ -15,6 +15,7 @@ import { conversationActions } from "./conversation/actions.ts";
 import { decisionActions } from "./decisions/actions.ts";
 import { googleActions } from "./google/actions.ts";
 import { routineActions } from "./routines/actions.ts";
+import { errandActions } from "./errands/actions.ts";
 import { healthActions } from "./health/actions.ts";
 import { modelActions } from "./models/actions.ts";
 import { probeActions } from "./models/probe-actions.ts";
@@ -32,6 +33,7 @@ export const WORKSPACE_ACTIONS = [
   ...chatActions,
   ...memoryActions,
   ...skillActions,
+  ...errandActions,
   ...approvalActions,
   ...budgetActions,
   usageByDay,

@@ -4,10 +4,11 @@ import postgresStart from "./postgres/0000_start.sql";
 import timetableStart from "./timetable/0001_start.sql";
 import workspaceStart from "./workspace/0001_start.sql";
 import workspaceSkills from "./workspace/0002_skills.sql";
+import workspaceErrands from "./workspace/0003_errands.sql";
 
 export const MIGRATIONS = {
   chat: [chatStart],
   postgres: [postgresStart],
   timetable: [timetableStart],
-  workspace: [workspaceStart, workspaceSkills],
+  workspace: [workspaceStart, workspaceSkills, workspaceErrands],
 };

@@ -41,7 +41,7 @@ export function whatsapp(_: Config, host: HostClient): Channel {
 
     async send(
       { connection, address, isSelfChat },
-      { id, text, quote, isUnprompted },
+      { id, text, quote, isUnprompted, isApproved },
     ): Promise<SendResult> {
       const message: WhatsAppSend = {
         id,
@@ -49,6 +49,7 @@ export function whatsapp(_: Config, host: HostClient): Channel {
         text,
         quote: quote && { id: quote.ref, sender: quote.sender, text: quote.text },
         markUnread: isSelfChat && isUnprompted,
+        approved: isApproved,
       };
       const answer = await host.post(`/connections/${connection}/send`, message, 60 * SECOND);
       if (answer.status === 200) return SendResult.parse(JSON.parse(answer.text));
@@ -83,11 +84,12 @@ export function whatsapp(_: Config, host: HostClient): Channel {
   };
 }
 
-function link({ mode, pairingAddress, listened }: LinkSettings): WhatsAppLink {
+function link({ mode, pairingAddress, listened, errands }: LinkSettings): WhatsAppLink {
   return {
     channel: "whatsapp",
     forward: mode === "self-chat" ? "self" : "all",
     listen: listened,
+    errands: mode === "self-chat" && errands.length > 0 ? errands : undefined,
     pairingNumber: pairingAddress && digitsOf(pairingAddress),
   };
 }

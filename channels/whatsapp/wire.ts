@@ -25,6 +25,8 @@ export const WhatsAppLink = z.object({
   forward: z.enum(["self", "all"]),
   /** Chats that are forwarded whatever `forward` says, and to which nothing may be sent. */
   listen: z.array(Jid).optional(),
+  /** Chats that are forwarded whatever `forward` says, and to which only approved sends may go. */
+  errands: z.array(Jid).optional(),
   /** Digits of the number to pair by code, instead of by QR code. */
   pairingNumber: z.string().regex(/^\d+$/).optional(),
 });
@@ -110,6 +112,8 @@ export const WhatsAppSend = z.object({
   quote: z.object({ id: MessageId, sender: Jid, text: z.string() }).optional(),
   /** Marks the chat unread afterwards, since a message to oneself raises no badge. */
   markUnread: z.boolean().optional(),
+  /** The owner has approved this very message. */
+  approved: z.boolean().optional(),
 });
 export type WhatsAppSend = z.infer<typeof WhatsAppSend>;
 

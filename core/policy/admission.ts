@@ -41,6 +41,7 @@ export const REASONS = {
   "taken-over": "A person has taken the chat over, so it was only noted.",
   "took-over": "It was written on the linked phone, which took the chat over for an hour.",
   automatic: "It was the business app's automatic greeting or away message.",
+  errand: "It came from an outsider during an errand, so it was for the owner and not answered.",
   blocked: "The sender is blocked.",
   "self-chat-only": "In self-chat mode the assistant hears only the owner's own chat.",
   "dms-disabled": "Direct messages are disabled on this connection.",

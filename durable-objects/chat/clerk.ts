@@ -35,11 +35,14 @@ export class Clerk implements Chore {
     if (event?.kind === "command") await this.#obey(event);
   }
 
-  async #pass({ seq, text }: Waiting<NoticeEvent>): Promise<void> {
+  async #pass({ seq, text, forModel }: Waiting<NoticeEvent>): Promise<void> {
     const { workspace, id, outbox, inbox } = this.parts;
     const { route } = await workspace.access.clear(id);
     if (route) outbox.say(route, text, { isUnprompted: true }, { isNotice: true });
-    inbox.finish(seq);
+    if (!forModel) return inbox.finish(seq);
+    this.parts.noteForModel({ ...forModel, seq }, forModel.note, forModel.text, {
+      isOutside: true,
+    });
   }
 
   /** A person's own words go as they wrote them: unsigned and unmasked. */

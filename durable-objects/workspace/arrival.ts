@@ -46,12 +46,14 @@ export class Arrival {
     // A chat with oneself is recognised by both its ends.
     if (kind === "self" && !this.#isFromPhone) return this.#drop("not-allowed");
     if (this.#isFromOtherConnection()) return this.#drop("own-message");
+    const isOtherSide = kind === "person" && !this.#isFromPhone;
+    if (isOtherSide && parts.errands.takes(connection, inbound)) return this.#drop("errand");
 
     const reading = new Reading(parts, connection, inbound, this.#agent);
     const party = this.#isFromPhone ? { ...inbound.sender, person: OWNER } : inbound.sender;
     const sender = parts.people.recognise(connection.channel, party);
     const isAdmin = sender?.standing === "owner" || sender?.standing === "admin";
-    const isTheirs = kind === "self" || (kind === "person" && !this.#isFromPhone);
+    const isTheirs = kind === "self" || isOtherSide;
     if (isAdmin && !isTheirs && reading.isSteering) return this.#carryHome(reading, sender);
 
     // On their own number the owner is one of a group's members. Anywhere else they are stepping in.

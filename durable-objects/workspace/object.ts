@@ -156,6 +156,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.profile;
   }
 
+  get errands(): Parts["errands"] {
+    return this.#parts.errands;
+  }
+
   get skills(): Parts["skills"] {
     return this.#parts.skills;
   }

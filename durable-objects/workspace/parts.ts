@@ -32,6 +32,7 @@ import { Directory } from "../../features/chats/directory.ts";
 import { Connections } from "../../features/connections/connections.ts";
 import { Links } from "../../features/connections/links.ts";
 import { Decisions } from "../../features/decisions/decisions.ts";
+import { Errands } from "../../features/errands/errands.ts";
 import { Models } from "../../features/models/models.ts";
 import { Probe } from "../../features/models/probe.ts";
 import { Allowlist } from "../../features/people/allowlist.ts";
@@ -75,6 +76,7 @@ export class Parts {
   readonly memory: Memory;
   readonly lists: Lists;
   readonly skills: Skills;
+  readonly errands: Errands;
   readonly jobs: Jobs;
   readonly timekeeper: Timekeeper;
   readonly google: Google;
@@ -119,7 +121,9 @@ export class Parts {
     this.decisions = new Decisions(store, (connection, address) =>
       this.names.titleAt(connection, address),
     );
-    this.links = new Links(store, this.settings, this.channels, config, this.directory);
+    this.links = new Links(store, this.settings, this.channels, config, this.directory, (id) =>
+      this.errands.addressesOn(id),
+    );
     this.alerts = new Alerts(this);
     this.connections = new Connections(this);
     this.access = new Access(this);
@@ -137,7 +141,8 @@ export class Parts {
     this.memory = new Memory(store);
     this.lists = new Lists(store);
     this.skills = new Skills(store);
-    this.grantors.push(this.skills);
+    this.errands = new Errands(this);
+    this.grantors.push(this.skills, this.errands);
     this.jobs = new Jobs(this);
     this.timekeeper = new Timekeeper(this);
     this.google = new Google(this);
@@ -166,6 +171,7 @@ export class Parts {
       approvals,
       audit,
       retention,
+      ...this.errands.chores,
       doorman,
     });
   }

@@ -35,6 +35,7 @@ export class Links implements Chore {
     private readonly channels: Channels,
     private readonly config: Config,
     private readonly directory: Directory,
+    private readonly errandsOn: (connection: string) => string[],
   ) {
     const stored = [...store.kv.list<Link>({ prefix: PREFIX })];
     this.#links = new Map(stored.map(([key, link]) => [key.slice(PREFIX.length), link]));
@@ -113,6 +114,7 @@ export class Links implements Chore {
       mode: row.mode,
       credential: this.settings.secretOf(id),
       listened: this.directory.listenedAddresses(id),
+      errands: this.errandsOn(id),
       pairingAddress: this.get(id).pairingAddress,
       webhook: origin ? { url: origin + path, secret } : undefined,
     });

@@ -12,12 +12,16 @@ import type { SendResult } from "../../core/wire/host.ts";
 import { Turnstile, within } from "../waiting.ts";
 import type { Account } from "./account.ts";
 import { isGroup } from "./addresses.ts";
-import { isListened } from "./filter.ts";
+import { isErrand, isListened } from "./filter.ts";
 import type { Session } from "./session.ts";
 
 const RESTRICTED = "463";
 const RETRY_AFTER_MS = 2000;
 const LISTENING: SendResult = { status: "refused", reason: "This chat is only listened to" };
+const UNAPPROVED: SendResult = {
+  status: "refused",
+  reason: "This chat takes only approved messages",
+};
 const UNKNOWN: SendResult = { status: "unknown" };
 
 export interface SenderOptions {
@@ -68,6 +72,8 @@ export class Sender {
     const known = sent.find(request.id)?.verdict;
     if (known) return known;
     if (this.#isListened(request.to)) return LISTENING;
+    const party = this.#account.addresses.party(request.to);
+    if (isErrand(this.#account, party) && !request.approved) return UNAPPROVED;
     const session = await this.#options.connected();
     if (context.signal.aborted) return UNKNOWN;
     const earlier = sent.find(request.id);

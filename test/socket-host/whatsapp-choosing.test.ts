@@ -147,3 +147,14 @@ describe("contacts", () => {
     await expect.poll(() => search("choir")).toMatchObject([{ name: "Choir" }]);
   });
 });
+
+test("an errand's chat is forwarded while it lasts, and takes only approved messages", async () => {
+  const [joe, other] = [wa.phone(), wa.phone()];
+  await wa.rig.assign({ ...LINK, forward: "self", errands: [joe.pn] });
+  expect(await wa.send(joe.pn, "Unasked")).toMatchObject({ status: "refused" });
+  expect(await wa.send(joe.pn, "Monday?", { approved: true })).toMatchObject({ status: "sent" });
+  const ids = [await joe.send(owner, "Tuesday"), await other.send(owner, "Private")];
+  expect((await wa.forwardedOf(...ids)).map(textOf)).toEqual(["Tuesday"]);
+  await wa.rig.assign({ ...LINK, forward: "self" });
+  expect(await wa.forwardedOf(await joe.send(owner, "Later"))).toEqual([]);
+});

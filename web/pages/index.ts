@@ -12,6 +12,7 @@ import {
   MessagesSquare,
   Plug,
   ScrollText,
+  Send,
   ShieldCheck,
   SlidersHorizontal,
   Sunrise,
@@ -28,6 +29,7 @@ import { Connections } from "./connections.tsx";
 import { Decisions } from "./decisions.tsx";
 import { Google } from "./google.tsx";
 import { Routines } from "./routines.tsx";
+import { Errands } from "./errands.tsx";
 import { Jobs } from "./jobs.tsx";
 import { Memories } from "./memories.tsx";
 import { Models } from "./models.tsx";
@@ -101,6 +103,11 @@ const FOR_ADMINS: PageEntry[] = [
   { path: "/audit", title: "Audit log", icon: ScrollText, component: Audit, group: "Look back" },
 ];
 
+const FOR_THE_OWNER: PageEntry[] = [
+  { path: "/errands", title: "Errands", icon: Send, component: Errands, group: "" },
+];
+
 export function pagesFor(me: Me): PageEntry[] {
-  return isAdmin(me) ? [...FOR_EVERYONE, ...FOR_ADMINS] : FOR_EVERYONE;
+  const owners = me.person.role === "owner" ? FOR_THE_OWNER : [];
+  return isAdmin(me) ? [...FOR_EVERYONE, ...owners, ...FOR_ADMINS] : FOR_EVERYONE;
 }
