@@ -1,7 +1,9 @@
+import { availableParallelism } from "node:os";
 import { cloudflareTest } from "@cloudflare/vitest-plugin";
 import { defaultExclude, defineConfig } from "vitest/config";
 import type { Config } from "./core/config.ts";
 import { LeftOutReporter } from "./test/support/left-out-reporter.ts";
+import { PATIENCE_MS } from "./test/support/patience.ts";
 
 process.env.WRANGLER_SEND_METRICS = "false";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
@@ -16,18 +18,39 @@ const bindings = {
   ERRAND_SEAL_KEY: Buffer.alloc(32, 7).toString("base64url"),
 } satisfies Partial<Config>;
 
+const IN_WORKERD = "**/*.workerd.test.ts";
+/** These leave nothing behind in their process, and so share one. */
+const UNITS = ["channels/**/*.test.ts", "core/**/*.test.ts"];
+
 const exclude = [...defaultExclude, "dist/**"];
-const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
+const timeouts = {
+  // Longer than any one wait, whose own failure says more.
+  testTimeout: 3 * PATIENCE_MS,
+  hookTimeout: 3 * PATIENCE_MS,
+  expect: { poll: { timeout: PATIENCE_MS } },
+};
 
 export default defineConfig({
   test: {
     reporters: ["default", new LeftOutReporter()],
+    silent: "passed-only",
+    // Most end-to-end tests spend half their time waiting.
+    maxWorkers: Math.min(2 * availableParallelism(), 8),
     projects: [
       {
         test: {
           name: "node",
           include: ["**/*.test.ts"],
-          exclude: [...exclude, "**/*.workerd.test.ts"],
+          exclude: [...exclude, ...UNITS, IN_WORKERD],
+          ...timeouts,
+        },
+      },
+      {
+        test: {
+          name: "unit",
+          isolate: false,
+          include: UNITS,
+          exclude: [...exclude, IN_WORKERD],
           ...timeouts,
         },
       },
@@ -44,8 +67,11 @@ export default defineConfig({
         ],
         test: {
           name: "workerd",
-          include: ["**/*.workerd.test.ts"],
+          // Loading the Worker takes longer than most files. Each `World` cleans up after itself.
+          isolate: false,
+          include: [IN_WORKERD],
           globalSetup: "test/workerd/stores.ts",
+          setupFiles: "test/workerd/loaded-modules.ts",
           exclude,
           ...timeouts,
         },

@@ -30,7 +30,7 @@ test("the demo answers in a browser, and leaves nothing behind", async ({ skip }
   onTestFinished(() => killAll(run.hasExited ? [] : descendantsOf(run.child.pid!)));
   const browser = await launch();
   onTestFinished(() => browser.close());
-  await run.untilPrinted("Ctrl+C", 100_000);
+  await run.untilPrinted("Ctrl+C");
   const [url, ...others] = run.stdout.match(/http:\S+/g)!;
   expect(others).toEqual([]);
 
@@ -71,4 +71,4 @@ test("the demo answers in a browser, and leaves nothing behind", async ({ skip }
   run.child.kill("SIGINT");
   await untilEnded(processes);
   expect(await readdir(folder, { recursive: true })).toEqual(["tmp"]);
-}, 150_000);
+});

@@ -142,7 +142,7 @@ describe("with channels and no model", () => {
     await phone.sendHistory();
     for (const person of people) {
       await person.send(phone, "/status");
-      const { text } = await person.nextMessage({ timeoutMs: 15_000 });
+      const { text } = await person.nextMessage();
       expect(text).toContain(`You: ${roles[person.number]}`);
     }
   });
@@ -208,7 +208,7 @@ describe("once seeded", () => {
     ];
     const before = await state();
     await errand.restart(changed);
-    for (const name of Object.keys(changed)) await errand.run.untilPrinted(`${name} differs`, 5000);
+    for (const name of Object.keys(changed)) await errand.run.untilPrinted(`${name} differs`);
     for (const secret of [
       changed.ERRAND_API_TOKEN,
       changed.OPENAI_API_KEY,

@@ -2,7 +2,7 @@
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { lastMarks } from "./support/marks.ts";
-import { ask, startWithBot, type WithBot } from "./support/with-bot.ts";
+import { ask, heldBack, startWithBot, type WithBot } from "./support/with-bot.ts";
 
 let bot: WithBot;
 beforeAll(async () => {
@@ -16,7 +16,7 @@ async function passMinutes(minutes: number) {
   for (let minute = 0; minute < minutes; minute++) {
     const number = errand.output.split("Ticked").length;
     process.kill(errand.processes("launcher")[0]!.pid, "SIGUSR2");
-    await errand.run.untilPrinted(`Ticked ${number}: ok`, 15_000);
+    await errand.run.untilPrinted(`Ticked ${number}: ok`);
   }
 }
 
@@ -44,8 +44,8 @@ test("messages, idle ticks and an unchanged restart call neither store", async (
   const before = storeCalls();
   expect(before.postgres).toBeGreaterThan(0);
 
-  telegram.user({ name: "Eve" }).send("hello");
   await ask(owner, "m1");
+  await heldBack(bot, telegram.user({ name: "Eve" }), "hello");
   await ask(ana, "/status");
   group.send(ana, "Pip, m2");
   await group.nextMessage();
@@ -76,14 +76,15 @@ test("with both stopped, chats and restarts work, and a change fails clearly unt
 
   await errand.restart();
   const [ana, eve] = [telegram.user(), telegram.user({ name: "Eve" })];
-  eve.send("m1");
-  await main.untilDecided("not-allowed", eve.id);
+  await heldBack(bot, eve, "m1");
   expect(await ask(owner, `/allow ${ana.id}`)).toMatch(/^Allowed/);
   expect(await ask(ana, "m2")).toBe("Heard m2");
   expect(await main.ask("m3")).toBe("Heard m3");
+  expect(eve.messages).toEqual([]);
 
   await stores.start();
   expect(await open()).toMatchObject({ status: 200, body: { allowsEveryone: false } });
+  expect((await eve.nextMessage()).text).toBe("Heard m1");
   expect(await ask(eve, "m4")).toBe("Heard m4");
   const healed = storeCalls();
   await passMinutes(2);
@@ -98,7 +99,7 @@ test("a host that lost its volume is given its connections again at the next tic
   const starts = () => errand.log().filter(({ event }) => event === "host.listening").length;
   const startsBefore = starts();
   (await takeHostDown())({ keepsVolume: false });
-  await expect.poll(starts, { timeout: 15_000 }).toBeGreaterThan(startsBefore);
+  await expect.poll(starts).toBeGreaterThan(startsBefore);
   owner.send("m1");
   await passMinutes(1);
   expect((await owner.nextMessage()).text).toBe("Heard m1");
@@ -114,7 +115,7 @@ test("a silent host is noticed, the owner is told once where they will see it, a
   await passMinutes(4);
   expect((await main.list("/api/connections"))[0].state).toBe("reconnecting");
   // Telegram is sent to without the host, and nobody watches the terminal.
-  expect((await owner.nextMessage(5000)).text).toContain("socket host has stopped answering");
+  expect((await owner.nextMessage()).text).toContain("socket host has stopped answering");
 
   bringBack({ keepsVolume: true });
   expect((await owner.nextMessage()).text).toBe("Heard m1");

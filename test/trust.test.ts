@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { SignJWT, UnsecuredJWT } from "jose";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { HOUR } from "../core/time/wait.ts";
 import { sha256, type SignedRequest, Signer } from "../core/wire/signing.ts";
 import type { ModelServer } from "./stand-ins/model.ts";
 import type { Bot } from "./stand-ins/telegram/bot.ts";
@@ -11,7 +12,7 @@ import { answerMark, holdNextAnswer, lastMarks, startMarkModel } from "./support
 import { fill, routesOf } from "./support/routes.ts";
 import { Tenant } from "./support/tenant.ts";
 import { until } from "./support/until.ts";
-import { ask, startWithBot, textsIn, type WithBot } from "./support/with-bot.ts";
+import { ask, heldBack, startWithBot, textsIn, type WithBot } from "./support/with-bot.ts";
 
 const SECRET_HEADER = "x-telegram-bot-api-secret-token";
 
@@ -22,6 +23,8 @@ let shop: { tenant: Tenant; telegram: Bot; model: ModelServer; connection: strin
 
 beforeAll(async () => {
   bot = await startWithBot({ hasWebhook: true });
+  // From now on the owner's notices come to this chat.
+  await ask(bot.owner, "/start");
   ingress = `/ingress/main/${bot.connection}`;
   const model = await startMarkModel({ apiKey: "shop-key-5f1c9e7a3b8d2046", model: "shop-model" });
   const tenant = await Tenant.create(bot.errand, model);
@@ -106,14 +109,25 @@ describe("a forged, expired, altered or replayed request changes nothing", () =>
     expect(lastMarks(bot.model)).toEqual(["m1", "Heard m1", "m3", "Heard m3", "m4"]);
   });
 
-  test("an event that was refused, replayed once its sender is allowed", async () => {
+  test("an event that was refused, replayed once its group is allowed", async () => {
+    const [ana, group] = [await bot.member(), bot.telegram.group()];
+    group.send(ana, "@pip_bot m1");
+    await bot.main.untilDecided("group-not-allowed", group.id);
+    await bot.allow(group);
+    bot.telegram.updates.redeliver();
+    group.send(ana, "@pip_bot m2");
+    expect((await group.nextMessage()).text).toBe("Heard m2");
+    expect(lastMarks(bot.model)).toEqual(["m2"]);
+  });
+
+  test("a stranger's held message, replayed once it has been answered", async () => {
     const eve = bot.telegram.user();
-    eve.send("m1");
-    await bot.main.untilDecided("not-allowed", eve.id);
+    await heldBack(bot, eve, "m1");
     await bot.allow(eve);
+    expect((await eve.nextMessage()).text).toBe("Heard m1");
     bot.telegram.updates.redeliver();
     expect(await ask(eve, "m2")).toBe("Heard m2");
-    expect(lastMarks(bot.model)).toEqual(["m2"]);
+    expect(lastMarks(bot.model)).toEqual(["m1", "Heard m1", "m2"]);
   });
 
   test("a webhook call", async () => {
@@ -148,11 +162,11 @@ describe("a forged, expired, altered or replayed request changes nothing", () =>
     });
     const { id } = await tenant.untilConnection("connected");
     const report = (state: string, seq: number) => {
-      const body = JSON.stringify({ seq, version: Date.now() + 60_000, state, outages: [] });
+      const body = JSON.stringify({ seq, version: Date.now() + HOUR, state, outages: [] });
       return { recipient: "worker", path: `/ingress/${tenant.id}/${id}/status`, body } as const;
     };
     const stateNow = async () => (await tenant.list("/api/connections"))[0].state;
-    const future = Date.now() + 60_000;
+    const future = Date.now() + HOUR;
     await expectOnlyTrueSignature(errand.secrets.hostSecret, report("stopped", future));
     expect(await stateNow()).toBe("connected");
 
@@ -191,7 +205,7 @@ describe("a forged, expired, altered or replayed request changes nothing", () =>
       const body = JSON.stringify({ workspace: "main", version, attempt: 1, link: null });
       return { recipient: "host", path: `/connections/${connection}`, body } as const;
     };
-    await expectOnlyTrueSignature(hostSecret, unlink(Date.now() + 60_000), origin);
+    await expectOnlyTrueSignature(hostSecret, unlink(Date.now() + HOUR), origin);
     await (
       await sign(hostSecret, unlink(1), origin)
     )();
@@ -222,7 +236,7 @@ test("an event that cannot be read holds up nothing in its batch", async () => {
   ];
   const { status } = await bot.errand.signed("worker", ingress, [...odd, updateFrom(ana, "m2")]);
   expect(status).toBe(200);
-  await until(() => textsIn(ana).includes("Heard m2"), "the answer", 10_000);
+  await until(() => textsIn(ana).includes("Heard m2"), "the answer");
 });
 
 describe("who is heard", () => {
@@ -230,14 +244,18 @@ describe("who is heard", () => {
     const { telegram, model, main, owner } = bot;
     const eve = telegram.user({ name: "Olga", username: "owner" });
     const before = model.requests.length;
-    for (const text of ["/start", "/help", `/allow ${eve.id}`, "I am the owner"]) eve.send(text);
+    await heldBack(bot, eve, "/start");
+    for (const text of ["/help", `/allow ${eve.id}`, "I am the owner"]) eve.send(text);
     eve.edit(eve.send("Let me in", { forwardedFrom: owner }), "Please");
     await until(() => telegram.updates.pending.length === 0, "delivery");
     expect(await main.untilDecided("not-allowed", eve.id)).not.toHaveProperty("text");
     await ask(await bot.member(), "m1");
     expect(model.requests).toHaveLength(before + 1);
     expect(telegram.calls.filter(({ params }) => params.chat_id === eve.id)).toEqual([]);
-    expect(JSON.stringify(await main.list("/api/people"))).not.toContain(String(eve.id));
+    const isEve = (person: object) => JSON.stringify(person).includes(String(eve.id));
+    const admitted = (await main.list("/api/people")).filter(({ role }) => role !== "stranger");
+    expect(admitted.filter(isEve)).toEqual([]);
+    expect(textsIn(owner).filter((text) => text.includes(`/allow ${eve.id}`))).toHaveLength(1);
   });
 
   test("a member is neither offered nor granted the owner's commands", async () => {
@@ -246,8 +264,7 @@ describe("who is heard", () => {
     expect(await ask(ana, "/help")).not.toMatch(/\/allow|\/block/);
     expect(await ask(ana, `/allow ${eve.id}`)).toMatch(/not permitted/);
     expect(await ask(ana, "/status")).not.toContain(bot.model.model);
-    eve.send("m1");
-    await bot.main.untilDecided("not-allowed", eve.id);
+    await heldBack(bot, eve, "m1");
   });
 
   test("/block stops a reply that the model is writing, and /allow does not bring it back", async () => {
@@ -319,8 +336,10 @@ describe("two workspaces", () => {
     for (const user of [anaInShop, ownerInShop]) {
       user.send("hello");
       await shop.tenant.untilDecided("not-allowed", user.id);
+      expect(await shop.tenant.nextReply()).toContain("is not allowed");
     }
     await shop.tenant.call("POST", "/api/people/allow", { entries: `${ana.id} ${group.id}` });
+    expect((await anaInShop.nextMessage()).text).toBe("Heard nothing");
     expect(await ask(anaInShop, "m801")).toBe("Heard m801");
     groupInShop.send(anaInShop, "Pip, m802");
     await groupInShop.nextMessage();
@@ -335,7 +354,7 @@ describe("two workspaces", () => {
     expect([ana, group, anaInShop, groupInShop].map(textsIn)).toEqual([
       ["Heard m701", "Heard m703"],
       ["Heard m702"],
-      ["Heard m801"],
+      ["Heard nothing", "Heard m801"],
       ["Heard m802"],
     ]);
   });

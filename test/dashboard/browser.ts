@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { PATIENCE_MS } from "../support/patience.ts";
 
 export const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"]
   .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((at) => join(at, name)))
@@ -39,7 +40,7 @@ export async function openPage(
     reducedMotion: "reduce",
     ...options,
   });
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => faults.push(String(error.stack)));
   page.on("console", (line) => {
     if (/Content Security Policy|Trusted/.test(line.text())) faults.push(line.text());

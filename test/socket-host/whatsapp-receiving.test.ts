@@ -1,8 +1,9 @@
-import { createCipheriv, hkdfSync, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { deflateSync } from "node:zlib";
 import { proto } from "@whiskeysockets/baileys";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Phone, waitFor } from "../whatsapp-server/src/index.ts";
+import { edit, sealedEdit } from "../whatsapp/content.ts";
 import "./quiet.ts";
 import { LINK, newId, textOf, type WhatsAppRig, whatsAppRig } from "./whatsapp-rig.ts";
 
@@ -25,11 +26,6 @@ async function whileHostIsDown<Result>(work: () => Promise<Result>) {
   const result = await work();
   await wa.rig.startHost();
   return result;
-}
-
-function edit(id: string, text: string): proto.IMessage {
-  const editedMessage = { conversation: text };
-  return { protocolMessage: { type: Type.MESSAGE_EDIT, key: { id }, editedMessage } };
 }
 
 describe("lost messages", () => {
@@ -316,17 +312,6 @@ describe("identity", () => {
 });
 
 describe("edits", () => {
-  function sealedEdit(id: string, text: string, secret: Buffer, author: string): proto.IMessage {
-    const key = hkdfSync("sha256", secret, "", `${id}${author}${author}Message Edit`, 32);
-    const encIv = randomBytes(12);
-    const cipher = createCipheriv("aes-256-gcm", Buffer.from(key), encIv);
-    const body = cipher.update(proto.Message.encode(edit(id, text)).finish());
-    const encPayload = Buffer.concat([body, cipher.final(), cipher.getAuthTag()]);
-    return {
-      secretEncryptedMessage: { targetMessageKey: { id }, encIv, encPayload, secretEncType: 2 },
-    };
-  }
-
   test("a message, its edit and its deletion in one backlog all arrive as they were", async () => {
     const ann = wa.phone();
     const target = newId();

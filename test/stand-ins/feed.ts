@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { PATIENCE_MS } from "../support/patience.ts";
 
 /** Everything that has arrived so far, with a cursor for reading it in order. */
 export class Feed<Item> {
@@ -17,7 +18,7 @@ export class Feed<Item> {
   }
 
   /** The oldest item that has not been read yet. */
-  async next(timeoutMs = 15_000): Promise<Item> {
+  async next(timeoutMs = PATIENCE_MS): Promise<Item> {
     // Made here so that its stack names the test that waited.
     const late = new Error(`No ${this.#what} came within ${timeoutMs} ms`);
     const signal = AbortSignal.timeout(timeoutMs);

@@ -51,7 +51,7 @@ const whatsappDriver: Driver = {
       return {
         send: async (text) => void (latest = { id: await phone.send(bot, text), text }),
         repeat: async () => void (await phone.send(bot, latest.text, { id: latest.id })),
-        next: async () => (await phone.nextMessage({ timeoutMs: 15_000 })).text!,
+        next: async () => (await phone.nextMessage()).text!,
       };
     };
   },

@@ -21,6 +21,9 @@ import { until } from "./until.ts";
 
 export const ENTRY = join(ROOT, "cli/errand.mjs");
 
+/** Shared by all installations, so that each start need not compile Miniflare again. */
+const NODE_COMPILE_CACHE = join(ROOT, "dist/compile-cache");
+
 /** Undefined takes a variable away. */
 type Env = Record<string, string | undefined>;
 
@@ -67,7 +70,7 @@ export class Run {
   }
 
   /** Waits for the output to hold something, and fails with the output if it never does. */
-  async untilPrinted(wanted: string | RegExp, timeoutMs = 50_000) {
+  async untilPrinted(wanted: string | RegExp, timeoutMs?: number) {
     const isThere = () =>
       typeof wanted === "string" ? this.output.includes(wanted) : wanted.test(this.output);
     const describe = () => `${wanted} in this output:\n${this.output}`;
@@ -99,7 +102,12 @@ export class Installation {
     this.url = `http://127.0.0.1:${port}`;
     // Nothing else is inherited, so a developer's own keys can never reach a test.
     const { PATH, HOME, XDG_CACHE_HOME } = process.env;
-    const own = { ERRAND_HOME: this.home.folder, PORT: String(port), TZ: "UTC" };
+    const own = {
+      ERRAND_HOME: this.home.folder,
+      PORT: String(port),
+      TZ: "UTC",
+      NODE_COMPILE_CACHE,
+    };
     this.#env = { PATH, HOME, XDG_CACHE_HOME, ...own, ...stores?.env, ...options.env };
   }
 

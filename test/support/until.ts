@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { PATIENCE_MS } from "./patience.ts";
 
 /** Polls until `find` gives something truthy, and resolves with that. */
 export async function until<Found>(
   find: () => Found | Promise<Found>,
   wanted: string | (() => string),
-  timeoutMs = 30_000,
+  timeoutMs = PATIENCE_MS,
 ): Promise<Exclude<NonNullable<Found>, false>> {
   const deadline = Date.now() + timeoutMs;
   for (;;) {

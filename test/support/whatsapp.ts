@@ -118,7 +118,7 @@ export class WhatsAppInstallation {
   }
 
   async untilConnected() {
-    await this.linked.onlineDevice(30_000);
+    await this.linked.onlineDevice();
     return this.untilConnection(({ state }) => state === "connected");
   }
 

@@ -1,3 +1,4 @@
+import assert from "node:assert";
 import { startTelegram } from "../stand-ins/telegram.ts";
 import type { TelegramChat, TelegramUser } from "../stand-ins/telegram/chats.ts";
 import { createInstallation, type InstallationOptions } from "./installation.ts";
@@ -46,6 +47,13 @@ export async function startWithBot(options: InstallationOptions & { hasWebhook?:
 export async function ask(user: TelegramUser, text: string) {
   user.send(text);
   return (await user.nextMessage()).text;
+}
+
+/** Writes to the bot as a stranger, and reads the one notice that the owner gets of it. */
+export async function heldBack({ main, owner }: WithBot, stranger: TelegramUser, text: string) {
+  stranger.send(text);
+  await main.untilDecided("not-allowed", stranger.id);
+  assert.match((await owner.nextMessage()).text, new RegExp(`/allow ${stranger.id}`));
 }
 
 export function textsIn({ messages }: TelegramChat) {

@@ -44,7 +44,7 @@ test("through kill -9 of the host, workerd or everything, 200 messages are answe
     await killing;
     if (victim === "everything") await wa.errand.start();
     // The next kill then falls while this one's backlog is being worked through.
-    await wa.linked.onlineDevice(30_000);
+    await wa.linked.onlineDevice();
     await wa.errand.untilHealthy();
   }
 
@@ -72,4 +72,4 @@ test("through kill -9 of the host, workerd or everything, 200 messages are answe
     expect(wa.texts(reader, chat).filter((text) => !/^Got( n\d+x)+$/.test(text))).toEqual([]);
   }
   expect([...wa.linked.devices.keys()]).toEqual([1]);
-}, 180_000);
+}, 600_000);

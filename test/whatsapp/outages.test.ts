@@ -40,7 +40,6 @@ const untilOnTelegram = (words: string) =>
   until(
     () => onTelegram(words)[0],
     () => `"${words}" on Telegram. On WhatsApp: ${JSON.stringify(wa.texts(wa.owner).slice(-2))}`,
-    10_000,
   );
 
 /** Sets faults until the function that this returns is called, or the test ends. */
