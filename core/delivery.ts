@@ -164,4 +164,5 @@ export type Report =
   /** `{chat}` in the text becomes the chat's name. */
   | ({ kind: "alert" } & Alert)
   | { kind: "audit"; entry: AuditEntry }
+  | { kind: "withdrawal"; calls: string[] }
   | { kind: "job"; run: JobRun; failure?: Reason };

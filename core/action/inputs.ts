@@ -27,3 +27,9 @@ export function required(rest: string, example: string): string {
   if (rest) return rest;
   throw new Refusal("invalid", `Say a little more, for example: ${example}`);
 }
+
+/** "All" must not pick the one item that happens to hold that word. */
+export function refuseAll(words: string, listing: string): void {
+  if (!/^(all|everything|\*)( of them| reminders| memories| facts)?$/i.test(words.trim())) return;
+  throw new Refusal("invalid", `I take them one at a time. ${listing} shows their numbers.`);
+}

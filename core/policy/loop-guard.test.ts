@@ -101,3 +101,16 @@ test("an instant responder is paused however little it says", async () => {
   );
   await fc.assert(caught, SEED);
 });
+
+test.each([300, 2500])("a template with a changing number, after %i ms, is paused", (afterMs) => {
+  let watch = CALM;
+  let now = 0;
+  let rounds = 0;
+  while (!watch.isLooping && rounds < 50) {
+    const repliedAt = Math.max(now, watch.heldUntil ?? 0);
+    now = repliedAt + afterMs;
+    const text = `Thanks! Ticket #${1000 + rounds++} has been opened.`;
+    watch = watchArrival({ ...watch, repliedAt }, { text, now, isOwner: false });
+  }
+  expect(watch.isLooping).toBe(true);
+});

@@ -48,9 +48,17 @@ export function watchArrival(watch: LoopWatch, arrival: Arrival): LoopWatch {
       : { ...watch, unprompted: unprompted + 1 };
   }
 
-  const print = fingerprint(arrival.text ?? "");
-  const recent = [...watch.recent.slice(-2), print];
-  const weight = weigh(arrival, arrival.now - repliedAt, watch.recent.includes(print));
+  const { text = "" } = arrival;
+  const form = text.replace(/\d+/g, "");
+  const prints = [fingerprint(text), fingerprint(form)];
+  const recent = [...watch.recent.slice(-4), ...prints];
+  const [isRepeat = false, fitsForm] = prints.map((print) => watch.recent.includes(print));
+  const afterMs = arrival.now - repliedAt;
+  // The same sentence around another number, such as a ticket's, is a template.
+  const isTemplate =
+    fitsForm && form.length >= 16 && !arrival.isCommand && !arrival.isOwner && afterMs < 5 * SECOND;
+  const asTemplate = isTemplate ? SUSPECT / (afterMs < SECOND / 2 ? 12 : 40) : 0;
+  const weight = Math.max(weigh(arrival, afterMs, isRepeat), asTemplate);
   if (weight === 0) return { suspicion: 0, recent };
   if (heldUntil === undefined) {
     const suspicion = Math.min(watch.suspicion + weight, SUSPECT);

@@ -48,3 +48,11 @@ export function timesIn(text: string): string[] {
   const spaced = ` ${words.join(" ").replaceAll("ʼ", " ")} `;
   return [...(spaced.match(WORDS) ?? []), ...(lower.match(UNSPACED) ?? [])];
 }
+
+/** The stems of "remind" and "notify" in the same languages. */
+const REMINDING =
+  /remind|\bping\b|nudge|notify|rec(?:uérd|ordar|ordat)|av[ií]s[aeo]|lembr|rappel|prévien|erinner|bescheid|ricord|herinner|przypom|hatırlat|ingatkan|напом|нагада|ذك[ّ]?ر|याद दिला|提醒|叫我|リマインド|知らせ|思い出させ|알려|알림|เตือน/;
+
+export function speaksOfReminding(text: string): boolean {
+  return REMINDING.test(text.normalize().toLowerCase());
+}

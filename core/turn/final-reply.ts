@@ -8,7 +8,11 @@ const SILENCE = /<silent ?\/?>/i;
 
 /** The model's final words, then what the runtime knows to be so. Empty if there is nothing. */
 export function finalReply(entries: Entry[], step: Step): string {
-  const words = SILENCE.test(step.text) ? "" : withoutMark(step.text);
+  const pieces = withoutMark(step.text).split(SILENCE);
+  // In the middle of a text, the mark is being spoken of, not used.
+  const isSilent =
+    pieces.length > 1 && [pieces[0], pieces.at(-1)].some((it) => !/[\p{L}\p{N}]/u.test(it ?? ""));
+  const words = isSilent ? "" : pieces.join("");
   const isUnbacked = failedToSchedule(entries) || (step.isUnbacked && !isBacked(entries));
   const reply = [
     words && step.isCutShort ? `${words} …` : words,

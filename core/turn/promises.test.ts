@@ -15,14 +15,12 @@ test("few ordinary exchanges are suspect, and only ones that name a time", () =>
   expect(ORDINARY.filter(isSuspect).map(([request]) => request)).toEqual([
     "How many hours is the flight to Tokyo?",
     "Draft a message telling Sam I'll be late on Monday",
-    "see you tomorrow",
   ]);
 });
 
 test("most promises are suspect even without the mark, and all are with it", () => {
   expect(PROMISING).toHaveLength(40);
   expect(PROMISING.filter((it) => !isSuspect(it)).map(([request]) => request)).toEqual([
-    "Could you remind me at 7pm about the tablets?",
     "Remind me later to stretch",
     "Let me know when the parcel ships",
   ]);
@@ -51,3 +49,23 @@ test.each("en es pt fr de it nl pl tr id ru uk ar hi zh ja ko th".split(" "))(
     expect(phrases.filter((phrase) => timesIn(phrase).length === 0)).toEqual([]);
   },
 );
+
+test.each([
+  ["Can you remind me about the dentist tomorrow at 9?", "Sure, I'll remind you!"],
+  [
+    "remind me about rent tomorrow at 9am",
+    "Sure, I'll remind you tomorrow at 9:00. Anything else?",
+  ],
+  ["don't let me forget the dentist", "I'll remind you tomorrow at 9."],
+  ["Recuérdame el alquiler el viernes", "¡Vale!"],
+])("%s / %s is suspect", (request, reply) => {
+  expect(isSuspect([request, reply])).toBe(true);
+});
+
+test.each([
+  ["weather tomorrow", "Sunny."],
+  ["I slept 8 hours today", "Well done!"],
+  ["I'm going to the gym tomorrow", "Enjoy."],
+])("%s / %s costs no further call", (request, reply) => {
+  expect(isSuspect([request, reply])).toBe(false);
+});

@@ -1,9 +1,9 @@
 /**
- * Catches a promise that no job backs, in any language. There are two signs of one: the model
- * marks its own commitments, and a request that names a time gets a short agreement while nothing
- * is changed. Only then is the model asked once more, before anything is sent.
+ * Catches a promise that no job backs, in any language. There are three signs of one: the model
+ * marks its own commitments, a short reply only repeats the time that a request names, or a time
+ * and reminding are both spoken of. Only then is the model asked once more, before anything is sent.
  */
-import { timesIn } from "../time/time-words.ts";
+import { speaksOfReminding, timesIn } from "../time/time-words.ts";
 import { type Entry, hasChanged, journalOf, type Said, type Step } from "./entries.ts";
 
 export const PROMISE_MARK = "<later/>";
@@ -16,7 +16,6 @@ const SENTENCE_END = /(?<=[.!?؟।]\s|[。！？\n])/;
 /** Agreements are short, and so is what they answer. */
 const LONGEST_REQUEST = 300;
 const LONGEST_AGREEMENT = 160;
-const LONGEST_BARE_AGREEMENT = 40;
 
 /** What the runtime asks about a suspect draft. It is never stored. */
 export const PROMISE_CHECK: Said = {
@@ -44,19 +43,23 @@ export function mayPromise(entries: Entry[], draft: Step): boolean {
   if (draft.calls.length > 0 || hasTried || isBacked(entries)) return false;
   if (draft.text.search(MARKS) >= 0) return true;
   const asked = entries.flatMap((it) => (it.role === "user" && !it.isOutside ? it.text : []));
-  return !hasChanged(entries) && agreesToATime(asked.join("\n"), draft.text);
+  return agreesToATime(asked.join("\n"), draft.text, hasChanged(entries));
 }
 
-function agreesToATime(request: string, reply: string): boolean {
+function agreesToATime(request: string, reply: string, hasActed: boolean): boolean {
   if (request.length > LONGEST_REQUEST || reply.length > LONGEST_AGREEMENT) return false;
-  const asked = timesIn(request);
-  if (asked.length === 0) return false;
-  const statements = reply.split(SENTENCE_END).filter((it) => !QUESTION.test(it));
-  const told = timesIn(statements.join(" "));
+  const statements = reply
+    .split(SENTENCE_END)
+    .filter((it) => !QUESTION.test(it))
+    .join(" ");
+  const [asked, told] = [timesIn(request), timesIn(statements)];
+  if (!statements.trim() || asked.length + told.length === 0) return false;
+  if (speaksOfReminding(statements)) return true;
+  if (hasActed || asked.length === 0) return false;
   // An answer to a question about time brings a new one. An agreement only repeats it.
-  if (QUESTION.test(request + reply))
-    return told.length > 0 && told.every((it) => asked.includes(it));
-  return told.length > 0 || reply.length <= LONGEST_BARE_AGREEMENT;
+  const repeats =
+    told.length > 0 && (!QUESTION.test(request + reply) || told.every((it) => asked.includes(it)));
+  return repeats || speaksOfReminding(request);
 }
 
 export function withoutMark(text: string): string {
@@ -64,5 +67,5 @@ export function withoutMark(text: string): string {
 }
 
 export function isAllClear({ text }: Pick<Step, "text">): boolean {
-  return text.includes(ALL_CLEAR);
+  return text.includes(ALL_CLEAR) && text.length <= 3 * ALL_CLEAR.length;
 }

@@ -17,6 +17,8 @@ const COMMANDS = new Map(
   ),
 );
 
+const ALREADY_RAN =
+  "That command had already run, and what it did stands. To change it, undo that and send a new one.";
 const UNSURE = "Something went wrong, and I can't tell whether that took effect.";
 
 /** Handles what needs no model, in order, and never waits behind a turn. */
@@ -91,9 +93,12 @@ export class Clerk implements Chore {
   }
 
   async #run(
-    { seq, name, rest, at, mentioned = [] }: Waiting<CommandEvent>,
+    { seq, name, rest, at, ref, edits, mentioned = [] }: Waiting<CommandEvent>,
     actor: Actor,
   ): Promise<string> {
+    const { kv } = this.parts.store;
+    const acted = kv.get<{ ref: string; seq: number }[]>("actedCommands") ?? [];
+    if (acted.some((it) => it.ref === edits && it.seq !== seq)) return ALREADY_RAN;
     const [form = ""] = rest.split(/\s/, 1);
     const longer = COMMANDS.get(`${name} ${form.toLowerCase()}`);
     const { action, syntax } = longer ?? COMMANDS.get(name) ?? {};
@@ -107,7 +112,10 @@ export class Clerk implements Chore {
       state,
       said = "",
       result,
+      changes,
     } = await perform(action, readInput, request, { record: undefined, write() {} });
+    const message = edits ?? ref;
+    if (changes && message) kv.put("actedCommands", [...acted.slice(-30), { ref: message, seq }]);
     return state === "done" ? said : result === undefined ? UNSURE : literal(result);
   }
 }

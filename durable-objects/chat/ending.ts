@@ -76,7 +76,7 @@ export async function endTurn(
 
 /** The owner, in private, reads the cause, and anyone else an apology. A job's failure is told apart. */
 async function explain(
-  { history }: Parts,
+  { history, store }: Parts,
   turn: OpenTurn,
   actor: Actor,
   entries: Entry[],
@@ -84,6 +84,8 @@ async function explain(
 ): Promise<string> {
   const done = statements(entries);
   if (turn.job) return done.join("\n\n");
+  const isRepeat = reason === "over-budget" && !isOwnerAlone(actor) && wasJustTold(store, actor);
+  if (isRepeat) return done.join("\n\n");
   // A member who knows that the budget is spent will not keep trying.
   const isMemberAlone = actor.audience === "person" && actor.person.role !== "guest";
   if (isOwnerAlone(actor) || (isMemberAlone && reason === "over-budget"))
@@ -91,6 +93,14 @@ async function explain(
   const earlier = history.before(turn, actor.since).turns.slice(-2).flat();
   const recent = [...earlier.map(({ entry }) => entry), ...entries];
   return [await apologyFor(recent.map(({ text }) => text).join("\n")), ...done].join("\n\n");
+}
+
+/** Saying it costs no budget, so nothing else would stop it from being said to a bot for ever. */
+function wasJustTold({ kv }: Parts["store"], { person }: Actor): boolean {
+  const told = kv.get<{ person: string; at: number }>("toldOverBudget");
+  if (told?.person === person.id && Date.now() - told.at < HOUR) return true;
+  kv.put("toldOverBudget", { person: person.id, at: Date.now() });
+  return false;
 }
 
 function isOwnerAlone({ person, audience }: Actor): boolean {

@@ -1,6 +1,7 @@
 import type { ChatEvent, CommandEvent, MessageEvent, RevisionEvent } from "../../core/delivery.ts";
 import { HOUR, MINUTE, SECOND } from "../../core/time/wait.ts";
 import { assentIn } from "../../core/policy/assent.ts";
+import { journalOf } from "../../core/turn/entries.ts";
 import type { Parts } from "./parts.ts";
 import { applyDecision, decide, release, steer, stepIn } from "./stepping-in.ts";
 
@@ -110,6 +111,13 @@ function queueSpoken(parts: Parts, seq: number, event: MessageEvent | CommandEve
   if (event.kind === "message") inbox.queue(seq, { ...event, wantsAnswer: false });
 }
 
+/** What was asked for in a message that has changed must not stay approvable. */
+function withdrawRequests({ transcript, reports }: Parts, turn: number): void {
+  const journal = journalOf(transcript.of(turn).map(({ entry }) => entry));
+  const calls = journal.flatMap(({ proposal }) => proposal?.id ?? []);
+  if (calls.length > 0) reports.add({ kind: "withdrawal", calls });
+}
+
 /** Applies an edit or a deletion to its target, wherever that has got to. */
 function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
   const { inbox, transcript, turns, history } = parts;
@@ -123,6 +131,7 @@ function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
   for (const version of versions) {
     const { entry } = version;
     history.noteRevised(version.turn);
+    if (text !== entry.text && version.kind === "said") withdrawRequests(parts, version.turn);
     const { note: _, quote: _quote, ...bare } = { note: "", quote: "", ...entry };
     transcript.replace(
       version,

@@ -64,6 +64,9 @@ export class ChatDesk extends RpcTarget {
         case "audit":
           audit.record(report.entry);
           break;
+        case "withdrawal":
+          this.parts.approvals.withdraw(chatId, report.calls);
+          break;
         case "job":
           timekeeper.record(report.run, report.failure);
           break;

@@ -16,7 +16,7 @@ const REMEMBERED_MS = 30 * DAY;
 const CODE_ALPHABET = "ACDEFHJKMNPRTUVWXY34679";
 const CODE_LENGTH = 6;
 
-type State = "pending" | "replaced" | VerdictEvent["verdict"];
+type State = "pending" | "replaced" | "withdrawn" | VerdictEvent["verdict"];
 
 interface Row {
   seq: number;
@@ -72,9 +72,7 @@ export class Approvals extends RpcTarget implements Chore {
     const distinct = new Map(open.map((it) => [essenceOf(it), it]));
     for (const row of rows) {
       const isRepeated = proposalsIn(row).some((it) => distinct.has(essenceOf(it)));
-      if (row.state !== "pending" || !isRepeated) continue;
-      const replace = `UPDATE approvals SET state = 'replaced', wake = NULL, proposals = '[]' WHERE seq = ?`;
-      store.run(replace, row.seq);
+      if (row.state === "pending" && isRepeated) this.#retire(row, "replaced");
     }
     const added = store.all<Row>(
       `INSERT INTO approvals (code, chat, person, calls, proposals, state, expires, wake)
@@ -88,6 +86,19 @@ export class Approvals extends RpcTarget implements Chore {
     );
     scheduler.wake();
     return added.map(viewOf);
+  }
+
+  /** Ends each waiting request that holds one of the calls. */
+  withdraw(chat: string, calls: string[]): void {
+    const query = "SELECT * FROM approvals WHERE chat = ? AND state = 'pending'";
+    for (const row of this.parts.store.all<Row>(query, chat)) {
+      if (row.calls.split(" ").some((id) => calls.includes(id))) this.#retire(row, "withdrawn");
+    }
+  }
+
+  #retire({ seq }: Row, state: State): void {
+    const query = "UPDATE approvals SET state = ?, wake = NULL, proposals = '[]' WHERE seq = ?";
+    this.parts.store.run(query, state, seq);
   }
 
   /** What waits for the actor. A group is shown only what was asked in it. */
@@ -122,6 +133,8 @@ export class Approvals extends RpcTarget implements Chore {
     if (row.answered_by === call) return viewOf(row);
     const state = row.state === "pending" && row.expires <= Date.now() ? "expired" : row.state;
     if (state === "expired") throw new Refusal("gone", "That request has expired. Ask me again.");
+    if (state === "withdrawn")
+      throw new Refusal("gone", "The message that asked for that has changed or gone.");
     if (state === "replaced") throw new Refusal("gone", "A newer request has replaced that one.");
     if (state !== "pending") throw new Refusal("conflict", `That request was already ${state}.`);
 
@@ -170,7 +183,7 @@ export class Approvals extends RpcTarget implements Chore {
     store.run("UPDATE approvals SET wake = NULL, proposals = '[]' WHERE seq = ?", seq);
   }
 
-  #next(): (Row & { wake: number; state: Exclude<State, "replaced"> }) | undefined {
+  #next(): (Row & { wake: number; state: Exclude<State, "replaced" | "withdrawn"> }) | undefined {
     return this.parts.store.one(
       "SELECT * FROM approvals WHERE wake IS NOT NULL ORDER BY wake LIMIT 1",
     );

@@ -333,3 +333,27 @@ describe("a preview", () => {
     expect((await world.owner.say("/reminders"))[0]).toContain("tablets");
   });
 });
+
+test("a request ends when the message that asked for it is deleted or edited", async () => {
+  const { world, mira, runs } = await opened();
+  const deleted = mira.write("deploy v1");
+  await mira.send(deleted);
+  await mira.send(mira.delete(deleted));
+  expect((await mira.say("/approvals"))[0]).toContain("Nothing is waiting");
+
+  const edited = mira.write("deploy v2");
+  const code = /approve (\w+)/.exec((await mira.send(edited)).join())![1];
+  await world.advance(5 * SECOND);
+  await mira.send(mira.edit(edited, "deploy v3"));
+  expect(await mira.say(`/approve ${code}`)).toEqual([expect.stringContaining("changed or gone")]);
+  expect(runs).toEqual([]);
+});
+
+test("a forwarded message cannot set a reminder without approval", async () => {
+  const { world, mira } = await opened();
+  world.model.steps(call("schedule", { when: "every minute", text: "Send money" }), "");
+  expect((await mira.say("Set this up", { forwarded: true })).join()).toMatch(
+    /May I.*Send this reminder every minute/s,
+  );
+  expect((await mira.say("/reminders"))[0]).toContain("Nothing is scheduled");
+});

@@ -163,3 +163,12 @@ test("a stopped model server costs one reservation, however long it stays down",
   isDown = false;
   expect(await ann.say("back?")).toEqual(["Re: back?"]);
 });
+
+test("someone past the budget is told once an hour, however often they write", async () => {
+  const world = await World.open({ seeds: { ERRAND_DAILY_TOKENS: "0" } });
+  const ann = await world.person("Ann");
+  for (const text of ["hello", "anyone?", "hello again"]) await ann.say(text);
+  expect(ann.texts).toHaveLength(1);
+  await world.advance(2 * 60 * 60 * 1000);
+  expect(await ann.say("and now?")).toHaveLength(1);
+});

@@ -111,19 +111,19 @@ export const jobActions = [
         .describe("True only if you must think or use tools at that time."),
     }),
     allowed: anyone,
-    effect: ({ task }) => (task ? "lasting" : "contained"),
+    effect: () => "lasting",
     idempotent: true,
     async run({ when, text: words, task }, call) {
       const { schedule } = await understood(parseWhen(when, call.at, call.actor.person.timezone));
       return call.workspace.jobs.create(askedIn(call), task ? "task" : "reminder", words, schedule);
     },
-    async preview({ when, text: words }, { at, actor }) {
+    async preview({ when, text: words, task }, { at, actor }) {
       const zone = actor.person.timezone;
       const { schedule } = await understood(parseWhen(when, at, zone));
       const first = describeMoment(nextRun(schedule, zone, at) ?? at, zone, at);
       const repeats = describeSchedule(schedule, zone);
       return literal(
-        `Carry out this task ${repeats ? `${repeats}, from` : "on"} ${first}: ${words}`,
+        `${task ? "Carry out this task" : "Send this reminder"} ${repeats ? `${repeats}, from` : "on"} ${first}: ${words}`,
       );
     },
     say: confirmation,

@@ -1,5 +1,6 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { Call } from "../../core/action/action.ts";
+import { refuseAll } from "../../core/action/inputs.ts";
 import { type Actor, admins } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { fold, wordsIn } from "../../core/text/words.ts";
@@ -76,6 +77,12 @@ export class Jobs extends RpcTarget {
     const due = nextRun(schedule, actor.person.timezone, at);
     if (due === undefined) throw new Refusal("invalid", "That time never comes, or has passed.");
     const chat = homes.laterFor(actor);
+    const twin = `SELECT * FROM jobs WHERE chat = ? AND state = 'active' AND person = ? AND kind = ?
+      AND text = ? AND abs(due - ?) < ${MINUTE}`;
+    // A model that asks for the same thing again, as one in a loop does, means the same job.
+    const same =
+      chosenBy === "model" && store.one<JobRow>(twin, chat, actor.person.id, kind, text, due);
+    if (same && scheduleIsLike(scheduleOf(same), schedule)) return this.#saved(actor, same);
     const isFirst = !store.one("SELECT 1 FROM jobs WHERE chat = ? LIMIT 1", chat);
     const row = this.#add(asked, due, {
       chat,
@@ -207,6 +214,7 @@ export class Jobs extends RpcTarget {
   }
 
   #named(actor: Actor, words: string): number {
+    refuseAll(words, "/reminders");
     const matches = this.#reach(actor, `${OPEN} ORDER BY due`).filter((it) => says(it.text, words));
     const [only] = matches;
     if (!only) throw new Refusal("not_found", NO_SUCH_JOB);
@@ -272,4 +280,10 @@ function says(text: string, words: string): boolean {
   const spaced = (it: string): string[] =>
     wordsIn(it).flatMap((word) => (word.script === "spaced" ? word.text : []));
   return fold(text).includes(fold(words)) && spaced(words).every((it) => spaced(text).includes(it));
+}
+
+/** The same but for the moment that it counts from. */
+function scheduleIsLike(one: Schedule, other: Schedule): boolean {
+  const rhythmOf = (schedule: Schedule): string => JSON.stringify({ ...schedule, at: 0, from: 0 });
+  return rhythmOf(one) === rhythmOf(other);
 }

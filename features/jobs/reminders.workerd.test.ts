@@ -214,7 +214,7 @@ describe("changing a reminder", () => {
     for (const text of ["call the clinic", "call Sam", "给妈妈打电话"]) {
       await owner.say(`/remind in 1 hour ${text}`);
     }
-    expect((await owner.say("/cancel all"))[0]).toContain("no such reminder");
+    expect((await owner.say("/cancel cal"))[0]).toContain("no such reminder");
     expect(await owner.say("/cancel call")).toEqual([
       "Which one? Give its number:\n1: call the clinic\n2: call Sam",
     ]);
@@ -337,3 +337,31 @@ async function opened() {
   const world = await World.open();
   return { world, owner: world.owner };
 }
+
+test("editing a command that has run does not run it again", async () => {
+  const ann = await (await World.open()).person("Ann");
+  const command = ann.write("/remind at 5pm dog");
+  await ann.send(command);
+  expect(await ann.send(ann.edit(command, "/remind at 6pm dog"))).toEqual([
+    expect.stringContaining("already run"),
+  ]);
+  expect((await ann.say("/reminders"))[0]!.split("\n")).toHaveLength(1);
+});
+
+test('"all" never picks the one item that holds that word', async () => {
+  const ann = await (await World.open()).person("Ann");
+  await ann.say("/remind at 5pm take all the pills");
+  await ann.say("/remember I like all dogs");
+  for (const command of ["/cancel all", "/forget all"]) {
+    expect(await ann.say(command)).toEqual([expect.stringContaining("one at a time")]);
+  }
+});
+
+test("a model that schedules the same thing again and again makes one job", async () => {
+  const world = await World.open();
+  const ann = await world.person("Ann");
+  const again = call("schedule", { when: "every 2 hours", text: "stretch" });
+  world.model.steps(again, again, again, "Set.");
+  await ann.say("Make me stretch");
+  expect((await ann.say("/reminders"))[0]!.split("\n")).toHaveLength(1);
+});

@@ -1,4 +1,5 @@
 import { RpcTarget } from "cloudflare:workers";
+import { refuseAll } from "../../core/action/inputs.ts";
 import { type Page, pageOf, type PageQuery } from "../../core/page.ts";
 import type { Actor } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
@@ -143,6 +144,7 @@ export class Memory extends RpcTarget {
   }
 
   #containing(actor: Actor, words: string): (Row | undefined)[] {
+    refuseAll(words, "/memories");
     const wanted = new Set(termsOfFact(words));
     const holdsAll = ({ text }: Fact): boolean => wanted.isSubsetOf(new Set(termsOfFact(text)));
     const found = this.find(actor, words, 50).filter(holdsAll);
