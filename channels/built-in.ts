@@ -27,7 +27,7 @@ export function builtIn({
   traits,
   ...channel
 }: Pick<Channel, "name" | "title" | "dialect"> & {
-  traits?: Pick<Channel["traits"], "drafts">;
+  traits?: Pick<Channel["traits"], "drafts" | "showsSource">;
 }): Channel {
   return {
     ...channel,

@@ -39,6 +39,8 @@ export interface Traits {
   opensChats?: boolean;
   /** Whether its client shows a reply while it is being written. */
   drafts?: boolean;
+  /** Whether its client may show Markdown as it is, escapes and all. */
+  showsSource?: boolean;
   typingLastsMs?: number;
 }
 
@@ -164,6 +166,8 @@ export interface Trimmings {
   buttons?: { label: string; command: string }[];
   /** Nobody is waiting for it, so it needs to be noticed. */
   isUnprompted?: boolean;
+  /** How much of its start the model wrote. The rest is the runtime's. */
+  written?: number;
 }
 
 export interface Outgoing extends Part, Trimmings {

@@ -5,5 +5,5 @@ export const API = "api";
 
 /** `/v1/chat/completions`. Each request brings its own conversation, and nobody reads between. */
 export function api(): Channel {
-  return builtIn({ name: API, title: "the API" });
+  return builtIn({ name: API, title: "the API", traits: { showsSource: true } });
 }

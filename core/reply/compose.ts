@@ -12,7 +12,7 @@ export function compose(
   channel: Channel,
   route: Route,
   markdown: string,
-  { quote, buttons, isUnprompted }: Trimmings,
+  { quote, buttons, isUnprompted, written = 0 }: Trimmings,
   isPosted: IsPosted,
 ): Outgoing[] {
   const opening = route.signature === undefined ? "" : `${route.signature}:`;
@@ -20,7 +20,8 @@ export function compose(
   const sign = (text: string): string =>
     opening ? opening + (OPENS_A_BLOCK.test(text) ? "\n" : " ") + text : text;
 
-  const parts = renderSafely(channel, route, markdown, room, isPosted);
+  const source = channel.traits.showsSource ? withPlainTail(markdown, written) : markdown;
+  const parts = renderSafely(channel, route, source, room, isPosted);
   return parts.map(({ text, plain }, index) => ({
     id: channel.newMessageId(),
     text: sign(text),
@@ -28,6 +29,12 @@ export function compose(
     ...(index === 0 && { quote }),
     ...(index === parts.length - 1 && { buttons, isUnprompted }),
   }));
+}
+
+/** The model's Markdown stays as it wrote it. The runtime's is full of escapes, so it is rendered. */
+function withPlainTail(markdown: string, written: number): string {
+  const tail = renderParts(markdown.slice(written), plainDialect, Infinity).map(({ text }) => text);
+  return [markdown.slice(0, written), ...tail].filter(Boolean).join("\n\n");
 }
 
 /** Markdown as its audience may read it, in parts of at most `limit`: a message's, or a caption's. */

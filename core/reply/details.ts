@@ -18,7 +18,8 @@ const EMAIL = new RegExp(
   "gv",
 );
 
-const URL = /(?:https?:\/\/|www\.|(?<![\w.-])[a-z][\w.-]*\.[a-z]{2,6}\/)[!-~]*/gi;
+const URL =
+  /(?:[Hh]ttps?:\/\/|HTTPS?:\/\/|[Ww]{3}\.|(?<![\w.-])[A-Za-z][\w.-]*\.[a-z]{2,6}\/)[!-~]*/g;
 /** A link whose purpose is to hold someone's number. */
 const CONTACT_LINK =
   /\bwa\.me\b|whatsapp\.com\/send|\/#?p?\/?\+\d|\b(?:tel|sms|callto):|(?:phone|tel|mobile)(?:_?number)?=/i;

@@ -62,7 +62,8 @@ const SMALL_NUMBERS = whole(String.raw`[1-9]\d?(?:,[1-9]\d?)+|[1-9]\d{0,3} [-/] 
 
 const CURRENCY =
   "USD|EUR|GBP|JPY|CNY|RMB|INR|IDR|BRL|MXN|ARS|COP|CLP|NGN|KES|ZAR|EGP|AED|SAR|PKR|BDT|VND|KRW|" +
-  "RUB|UAH|TRY|PLN|CZK|HUF|SEK|NOK|DKK|CHF|CAD|AUD|NZD|SGD|HKD|MYR|PHP|THB|ILS|Rp|Rs|RM|KSh|kr|zł";
+  "RUB|UAH|TRY|PLN|CZK|HUF|SEK|NOK|DKK|CHF|CAD|AUD|NZD|SGD|HKD|MYR|PHP|THB|ILS|Rp|Rs|RM|" +
+  "KSh|Ksh|kr|zł|руб|грн|Kč|TL|lei|Ft";
 const UNIT =
   "dollars|euros?|pounds|rupees|rupiah|pesos|reais|yen|yuan|won|naira|k?m|[cm]m|miles|feet|ft|" +
   "[km]?g|tons|tonnes|lbs?|lit(?:re|er)s|ml|[kmgt]i?b|bytes|k?wh?|k?cal|ms|seconds|minutes|" +
@@ -70,12 +71,14 @@ const UNIT =
 const CURRENCY_BEFORE = new RegExp(String.raw`(?:\p{Sc}|\b(?:${CURRENCY})\.?) ?-?$`, "u");
 const CURRENCY_AFTER = new RegExp(`^ ?(?:[\\p{Sc}円元원]|(?:${CURRENCY})(?!\\p{L}))`, "u");
 const UNIT_AFTER = new RegExp(`^ ?(?:%|(?:${UNIT})(?!\\p{L}))`, "iu");
+const PRICE_BEFORE =
+  /\b(?:prices?|costs?|total|precios?|preços?|prix|preise?)(?: is| are| was| of)?:? $/i;
 const RANGE_BEFORE = /\b(?:pages?|pp\.?|lines?|rows?|rooms?|between|range|about|around) $/i;
 const VERSION_BEFORE = /\b(?:v|version |build )$/i;
 
 /** Words that say what follows is no amount, whatever it looks like. */
 const DETAIL_BEFORE =
-  /(?:\b(?:code|c[oó]digo|kode|pin|otp|pass(?:word|code|port)|phone|tel|tel[eé]fon[eo]?|mobile|whatsapp|sms|fax|id|dni|ssn|(?:account|card) (?:number|no))(?: (?:number|no|is|was))*[ :=#."*]*|\b(?:call|dial|ring)(?: me| us| him| her)? |wa\.me\/)$/i;
+  /(?:\b(?:code|c[oó]digo|kode|pin|otp|pass(?:word|code|port)|phone|tel|tel[eé]fon[eo]?|mobile|whatsapp|sms|fax|id|dni|ssn|rut|account|card|(?:his|her|my|their|your|our) number)(?: (?:number|no|is|was))*[ :=#."*]*|\b(?:call|dial|ring|text|reach)(?: me| us| him| her| them)?(?: on| at)? |wa\.me\/)$/i;
 
 /** One code in ten thousand has no letter. These are the digits that codes are made of. */
 const APPROVAL_CODE = /\/(?:approve|deny) [34679]{6}$/;
@@ -92,6 +95,11 @@ export function isEveryday(number: string, before: string, after: string): boole
   const isQuantity = sides.length <= 2 && sides.every((it) => QUANTITY.test(it) || AMOUNT.test(it));
   if (isQuantity && (CURRENCY_BEFORE.test(before) || CURRENCY_AFTER.test(after))) return true;
   if (DETAIL_BEFORE.test(before)) return false;
+  if (
+    PRICE_BEFORE.test(before) &&
+    /^[1-9]\d{0,7}$|^[1-9]\d{0,3}(?: [1-9]\d{0,3}){1,2}$/.test(number)
+  )
+    return true;
   if (isQuantity && UNIT_AFTER.test(after)) return true;
   if (VERSION_BEFORE.test(before) && /^\d{1,4}(?:\.\d{1,10}){1,3}$/.test(number)) return true;
   // Digits that letters lead into are an id.

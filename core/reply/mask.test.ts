@@ -185,3 +185,19 @@ describe("for any", () => {
     await fc.assert(property, RUNS);
   });
 });
+
+test.each([
+  "Her number is 612 345 000",
+  "Reach her on 91 234 567",
+  "Her number is 91234000",
+  "account 12345000",
+  "RUT 12.345.678-5",
+  "Ana.Smith/2025550188",
+])("words that introduce a detail outweigh its shape: %s", (text) => {
+  expect(sent(text)).toMatch(/^\D+\[number\]$/);
+});
+
+test.each(["The price is 149999", "Prices: 120 150 180", "125500 руб", "125500 Kč", "Ksh 125500"])(
+  "a price is spared: %s",
+  (text) => expect(sent(text)).toBe(text),
+);

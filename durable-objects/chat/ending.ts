@@ -5,6 +5,7 @@ import { DAY, HOUR } from "../../core/time/wait.ts";
 import { type Entry, journalOf, type Step } from "../../core/turn/entries.ts";
 import { type Failure, FAILURES } from "../../core/turn/failures.ts";
 import { finalReply, statements } from "../../core/turn/final-reply.ts";
+import { withoutMark } from "../../core/turn/promises.ts";
 import { requestText } from "../../features/approvals/wording.ts";
 import type { Parts } from "./parts.ts";
 import type { OpenTurn } from "./turns.ts";
@@ -31,6 +32,7 @@ export async function endTurn(
   const entries = transcript.of(turn.id).map(({ entry }) => entry);
   const proposals = journalOf(entries).flatMap(({ proposal }) => proposal ?? []);
   const answer = "step" in ending ? finalReply(entries, ending.step) : "";
+  const words = "step" in ending ? withoutMark(ending.step.text) : "";
   const isEmpty = !answer && !job && proposals.length === 0;
   const failure = "failure" in ending ? ending.failure : isEmpty ? FAILURES.emptyAnswer : undefined;
   const reply = failure ? await explain(parts, turn, actor, entries, failure) : answer;
@@ -59,7 +61,7 @@ export async function endTurn(
     const purpose = job && !failure ? { job } : undefined;
     const isSaid = job
       ? outbox.say(route, reply, { isUnprompted: true }, purpose)
-      : parts.reply(route, reply, turns.open?.quote);
+      : parts.reply(route, reply, turns.open?.quote, reply.startsWith(words) ? words.length : 0);
     if (job && (failure || !isSaid)) reports.job(job, failure?.reason);
 
     for (const request of requests) {

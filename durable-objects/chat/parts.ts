@@ -97,8 +97,8 @@ export class Parts {
   }
 
   /** Queues an answer to something that was just said. False if there was nothing in it. */
-  reply(route: Route, markdown: string, quote?: Quote): boolean {
-    const isSaid = this.outbox.say(route, markdown, { quote });
+  reply(route: Route, markdown: string, quote?: Quote, written?: number): boolean {
+    const isSaid = this.outbox.say(route, markdown, { quote, written });
     if (isSaid) this.guard.noteReply();
     return isSaid;
   }
