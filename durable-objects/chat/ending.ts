@@ -5,6 +5,7 @@ import { DAY, HOUR } from "../../core/time/wait.ts";
 import { type Entry, journalOf, type Step } from "../../core/turn/entries.ts";
 import { type Failure, FAILURES } from "../../core/turn/failures.ts";
 import { finalReply, statements } from "../../core/turn/final-reply.ts";
+import { withoutMark } from "../../core/turn/promises.ts";
 import { requestText } from "../../features/approvals/wording.ts";
 import type { Parts } from "./parts.ts";
 import type { OpenTurn } from "./turns.ts";
@@ -31,6 +32,7 @@ export async function endTurn(
   const entries = transcript.of(turn.id).map(({ entry }) => entry);
   const proposals = journalOf(entries).flatMap(({ proposal }) => proposal ?? []);
   const answer = "step" in ending ? finalReply(entries, ending.step) : "";
+  const words = "step" in ending ? withoutMark(ending.step.text) : "";
   const isEmpty = !answer && !job && proposals.length === 0;
   const failure = "failure" in ending ? ending.failure : isEmpty ? FAILURES.emptyAnswer : undefined;
   const reply = failure ? await explain(parts, turn, actor, entries, failure) : answer;
@@ -59,7 +61,7 @@ export async function endTurn(
     const purpose = job && !failure ? { job } : undefined;
     const isSaid = job
       ? outbox.say(route, reply, { isUnprompted: true }, purpose)
-      : parts.reply(route, reply, turns.open?.quote);
+      : parts.reply(route, reply, turns.open?.quote, reply.startsWith(words) ? words.length : 0);
     if (job && (failure || !isSaid)) reports.job(job, failure?.reason);
 
     for (const request of requests) {
@@ -76,7 +78,7 @@ export async function endTurn(
 
 /** The owner, in private, reads the cause, and anyone else an apology. A job's failure is told apart. */
 async function explain(
-  { history }: Parts,
+  { history, store }: Parts,
   turn: OpenTurn,
   actor: Actor,
   entries: Entry[],
@@ -84,6 +86,8 @@ async function explain(
 ): Promise<string> {
   const done = statements(entries);
   if (turn.job) return done.join("\n\n");
+  const isRepeat = reason === "over-budget" && !isOwnerAlone(actor) && wasJustTold(store, actor);
+  if (isRepeat) return done.join("\n\n");
   // A member who knows that the budget is spent will not keep trying.
   const isMemberAlone = actor.audience === "person" && actor.person.role !== "guest";
   if (isOwnerAlone(actor) || (isMemberAlone && reason === "over-budget"))
@@ -91,6 +95,14 @@ async function explain(
   const earlier = history.before(turn, actor.since).turns.slice(-2).flat();
   const recent = [...earlier.map(({ entry }) => entry), ...entries];
   return [await apologyFor(recent.map(({ text }) => text).join("\n")), ...done].join("\n\n");
+}
+
+/** Saying it costs no budget, so nothing else would stop it from being said to a bot for ever. */
+function wasJustTold({ kv }: Parts["store"], { person }: Actor): boolean {
+  const told = kv.get<{ person: string; at: number }>("toldOverBudget");
+  if (told?.person === person.id && Date.now() - told.at < HOUR) return true;
+  kv.put("toldOverBudget", { person: person.id, at: Date.now() });
+  return false;
 }
 
 function isOwnerAlone({ person, audience }: Actor): boolean {
