@@ -263,7 +263,7 @@ describe("PDFs", () => {
   test("a long table repeats its header, and a heading stays with what follows", async () => {
     const table = Array.from({ length: 70 }, (_, index) => `| row${index} | ${index} |`);
     const sections = Array.from({ length: 25 }, (_, index) => `## Head${index}\nBody`);
-    const markdown = ["| Shop | Sum |\n|-|-|", ...table, "", "\\pagebreak", ...sections].join("\n");
+    const markdown = ["| Shop | Sum |\n|-|-|", ...table, "\\pagebreak", ...sections].join("\n");
     const text = await textOf(await errand.make({ format: "pdf", markdown }));
     const pages = text.split(/\s*\[Page \d+\]\n/).slice(1);
     expect(text.match(/row\d+/g)).toHaveLength(70);

@@ -5,10 +5,10 @@ import type { Span } from "./span.ts";
 
 /** In the order tried. Each is a dependency under `@expo-google-fonts`, which the build copies. */
 const FAMILIES: [name: string, isFor: (letter: string, span: Span) => boolean][] = [
-  ["NotoSansArabic", (letter) => /^\p{scx=Arabic}/u.test(letter)],
-  ["NotoSansHebrew", (letter) => /^\p{sc=Hebrew}/u.test(letter)],
-  ["NotoSansDevanagari", (letter) => /^[\p{sc=Devanagari}।॥]/u.test(letter)],
-  ["NotoSansThai", (letter) => /^[\p{sc=Thai}฿]/u.test(letter)],
+  ["NotoSansArabic", (letter) => /\p{scx=Arabic}/u.test(letter)],
+  ["NotoSansHebrew", (letter) => /\p{sc=Hebrew}/u.test(letter)],
+  ["NotoSansDevanagari", (letter) => /[\p{sc=Devanagari}।॥]/u.test(letter)],
+  ["NotoSansThai", (letter) => /[\p{sc=Thai}฿]/u.test(letter)],
   ["NanumGothic", (letter) => /^\p{sc=Hangul}/u.test(letter)],
   ["NotoSansMono", (_, span) => span.code === true],
   ["NotoSans", (letter) => !letter.includes("\u20e3")],

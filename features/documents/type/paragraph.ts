@@ -30,7 +30,7 @@ interface Word {
 const LETTERS = new Intl.Segmenter("en", { granularity: "grapheme" });
 const THAI_WORDS = new Intl.Segmenter("th", { granularity: "word" });
 /** The bidi algorithm has read these, and a font would draw a box for some. Joiners shape. */
-const UNDRAWN = /(?![\u200c\u200d\u{e0020}-\u{e007f}])[\n\p{Default_Ignorable_Code_Point}]/gv;
+const UNDRAWN = /(?![\p{Join_Control}\u{e0020}-\u{e007f}])[\n\p{Default_Ignorable_Code_Point}]/gv;
 const widths = new WeakMap<Font, Map<string, number>>();
 
 /** Text with its fonts chosen, which can be broken into lines of any width. */

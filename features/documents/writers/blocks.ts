@@ -49,7 +49,10 @@ const AMOUNT = /^[-+−(]?\p{Sc}?\s?[\d.,\s]*\d\s?[%\p{Sc}]?\)?$/u;
 const EMPHASIS = { strong: "bold", em: "italic", del: "strike" } as const;
 
 export function blocksOf({ title, markdown = "", rows = [] }: DocumentInput): Block[] {
-  const blocks = flatten(lexMarkdown(printable(markdown)), 0, false);
+  const blocks = printable(markdown)
+    .split(/^\\pagebreak *$/m)
+    .flatMap((page): Block[] => [{ kind: "pageBreak" }, ...flatten(lexMarkdown(page), 0, false)])
+    .slice(1);
   const [first] = blocks;
   if (title?.trim()) {
     if (first?.kind === "heading" && plain(first.spans) === title) blocks.shift();
@@ -111,27 +114,10 @@ function flatten(tokens: Token[], depth: number, isQuote: boolean): Block[] {
         });
       default: {
         const box = tokens[index - 1]?.type === "checkbox" ? tokens.slice(index - 1, index) : [];
-        const spans = spansOf([...box, token]);
-        return pagesOf(spans).flatMap((page, number): Block[] => [
-          ...(number > 0 ? [{ kind: "pageBreak" } as const] : []),
-          ...(plain(page).trim() ? [{ kind: "text", spans: page, depth, isQuote } as const] : []),
-        ]);
+        return [{ kind: "text", spans: spansOf([...box, token]), depth, isQuote }];
       }
     }
   });
-}
-
-/** To Markdown, a `\pagebreak` with no empty line before it is part of the paragraph. */
-function pagesOf(spans: Span[]): Span[][] {
-  const pages: Span[][] = [[]];
-  for (const span of spans) {
-    const texts = span.code ? [span.text] : span.text.split(/\n?^\\pagebreak *$\n?/m);
-    for (const [index, text] of texts.entries()) {
-      if (index > 0) pages.push([]);
-      pages.at(-1)?.push({ ...span, text });
-    }
-  }
-  return pages;
 }
 
 function spansOf(tokens: Token[], style: Omit<Span, "text"> = {}): Span[] {
