@@ -1,6 +1,6 @@
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin, type PluginBuild } from "esbuild";
 
 /** Baileys and `ws` look for these at run time, for features that the host does not use. */
 const UNUSED_EXTRAS = [
@@ -12,6 +12,23 @@ const UNUSED_EXTRAS = [
   "sharp",
   "utf-8-validate",
 ];
+
+/**
+ * libsignal has one queue per contact for the whole process, and runs a job that had to wait in the
+ * async context of an earlier one. Baileys keeps its key transaction in that context, so when two
+ * numbers deal with one contact at once, a ratchet step would be saved outside its transaction.
+ */
+const bindSignalJobs: Plugin = {
+  name: "bind-signal-jobs",
+  setup(bundler: PluginBuild): void {
+    bundler.onLoad({ filter: /libsignal[\\/]src[\\/]queue_job\.js$/ }, async ({ path }) => ({
+      contents: `${await readFile(path, "utf8")}
+        const { AsyncResource } = require("node:async_hooks");
+        const enqueue = module.exports;
+        module.exports = (bucket, job) => enqueue(bucket, AsyncResource.bind(job));`,
+    }));
+  },
+};
 
 /** Bundles the host into `outdir`, which then needs nothing but Node: `node outdir/main.js`. */
 export async function buildHost(outdir: string): Promise<void> {
@@ -25,6 +42,7 @@ export async function buildHost(outdir: string): Promise<void> {
     platform: "node",
     target: "node24",
     external: UNUSED_EXTRAS,
+    plugins: [bindSignalJobs],
     // V8 keeps the source in memory. Names stay, for the stack frames in the log.
     minifyWhitespace: true,
     minifySyntax: true,

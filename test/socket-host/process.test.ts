@@ -96,6 +96,23 @@ describe("WhatsApp under kill -9", () => {
     expect(ann.receipts.map(({ type }) => type)).not.toContain("retry");
   });
 
+  test("one contact's messages to two numbers at once survive a kill between their saves", async () => {
+    const { rig, owner } = wa;
+    const shop = wa.phone("Shop");
+    await wa.pair(shop, "c2");
+    // Baileys looks up a missing LID while it decrypts, so the second number waits for the first.
+    const ann = Object.assign(wa.phone(), { lid: undefined });
+    const sendBoth = (words: string) =>
+      Promise.all([owner, shop].map((to) => ann.send(to, words, { addressing: "pn" })));
+    await Promise.all((await sendBoth("hello")).map(wa.event));
+
+    const saves = ["INTO whatsapp_plaintexts", "INTO whatsapp_plaintexts"];
+    const ids = await crashAt(rig, saves, () => sendBoth("precious"));
+    await rig.startHost();
+    expect((await Promise.all(ids.map(wa.event))).map(textOf)).toEqual(["precious", "precious"]);
+    await rig.assign(null, { connection: "c2" });
+  });
+
   test("a backlog survives kills partway through, in order", async () => {
     const { rig, owner } = wa;
     const ann = wa.phone();
