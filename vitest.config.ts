@@ -62,7 +62,10 @@ export default defineConfig({
             remoteBindings: false,
             // workerd would print a stack for each object that a test resets.
             verbose: false,
-            miniflare: { bindings: { ...bindings, ...inject("stores") } },
+            miniflare: {
+              bindings: { ...bindings, ...inject("stores") },
+              serviceBindings: { PUBLIC_WEB: { network: { allow: [] } } },
+            },
           })),
         ],
         test: {

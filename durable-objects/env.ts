@@ -3,6 +3,8 @@ import type { Config } from "../core/config.ts";
 export interface Env extends Config {
   /** The dashboard's built files. */
   ASSETS: Fetcher;
+  /** Reaches public addresses only. */
+  PUBLIC_WEB: Fetcher;
   CHAT: DurableObjectNamespace;
   WORKSPACE: DurableObjectNamespace;
   TIMETABLE: DurableObjectNamespace;

@@ -23,6 +23,7 @@ import { peopleActions } from "./people/actions.ts";
 import { roleActions } from "./people/roles-actions.ts";
 import { skillActions } from "./skills/actions.ts";
 import { tokenActions } from "./tokens/actions.ts";
+import { webFetch, webSearchActions } from "./web/actions.ts";
 import { workspaceActions } from "./workspaces/actions.ts";
 
 /** These need no chat, so the API serves those that have a route. */
@@ -46,6 +47,7 @@ export const WORKSPACE_ACTIONS = [
   ...claimActions,
   ...probeActions,
   ...tokenActions,
+  ...webSearchActions,
   ...decisionActions,
   ...healthActions,
 ];
@@ -54,6 +56,7 @@ const ALL_ACTIONS = [
   ...conversationActions,
   ...searchActions,
   ...listActions,
+  webFetch,
   answerPrivately,
   ...WORKSPACE_ACTIONS,
 ];

@@ -6,6 +6,7 @@ export { ChatObject } from "../durable-objects/chat/object.ts";
 export { PasswordsObject } from "../durable-objects/passwords.ts";
 export { TimetableObject } from "../durable-objects/timetable.ts";
 export { WorkspaceObject } from "../durable-objects/workspace/object.ts";
+export { PublicWeb } from "./public-web.ts";
 
 export default {
   fetch: app.fetch,

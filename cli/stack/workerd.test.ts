@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import type { Config } from "../../core/config.ts";
+import { serve } from "../../test/stand-ins/loopback.ts";
 import { Home } from "../home.ts";
 import { freePort } from "./listen.ts";
 import { LogFile } from "./log-file.ts";
@@ -60,6 +61,32 @@ test("serves assets and the Worker, and fires its cron trigger again after a fai
     "an asset",
     "the Worker",
   ]);
+});
+
+test("lets ordinary fetch reach this machine, but never the binding for untrusted addresses", async () => {
+  let requests = 0;
+  const server = await serve(async (_request, _body, response) => {
+    requests++;
+    response.end();
+  });
+  onTestFinished(server.close);
+  const { get } = await start(`
+    const outcome = (fetching) => fetching.then(({ status }) => status, () => "refused");
+    export default {
+      scheduled() {},
+      async fetch(_, { PUBLIC_WEB }) {
+        const outcomes = [];
+        for (const host of ["127.0.0.1", "localhost", "[::ffff:127.0.0.1]"]) {
+          const url = ${JSON.stringify(server.origin)}.replace("127.0.0.1", host);
+          outcomes.push(await outcome(PUBLIC_WEB.fetch(url)));
+          if (!host.includes(":")) outcomes.push(await outcome(fetch(url)));
+        }
+        return new Response(outcomes.join());
+      },
+    };
+  `);
+  expect(await get("/")).toBe("refused,200,refused,200,refused");
+  expect(requests).toBe(2);
 });
 
 test("reports why a Worker cannot start", async () => {

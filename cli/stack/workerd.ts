@@ -10,6 +10,7 @@ import type { Home } from "../home.ts";
 import { messageOf } from "../terminal/output.ts";
 import type { LogFile } from "./log-file.ts";
 import { preventOrphan } from "./orphans.ts";
+import { publicNetwork } from "./public-network.ts";
 import type { Life } from "./supervisor.ts";
 
 interface WorkerdOptions {
@@ -122,7 +123,10 @@ function createRuntime({ build, home, port, config, log }: WorkerdOptions): mini
         modules,
         bindings: { ...saved.bindings, ...config },
         // Miniflare's own assets would put a router in front of every request.
-        serviceBindings: { ASSETS: { disk: { path: join(build, "web") } } },
+        serviceBindings: {
+          ASSETS: { disk: { path: join(build, "web") } },
+          PUBLIC_WEB: publicNetwork(),
+        },
         // This socket skips Miniflare's entry worker, with its controls and its cost.
         unsafeDirectSockets: [{ host: "127.0.0.1", port }],
       },

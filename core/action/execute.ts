@@ -44,7 +44,7 @@ export interface Request<Services> extends Call {
 }
 
 export type Outcome =
-  | { status: "done"; output: unknown }
+  | { status: "done"; output: unknown; url?: string }
   | { status: "pending"; proposal: Proposal }
   /** It ran out of time, and may still take effect. */
   | { status: "unknown" };
@@ -84,7 +84,7 @@ export async function execute<Services>(
     try {
       const output = await action.run(input, call);
       await audit("done");
-      return { status: "done", output };
+      return { status: "done", output, url };
     } catch (error) {
       if (isRefusal(error)) await audit("refused");
       throw error;

@@ -15,6 +15,8 @@ export interface CallRecord {
   /** For the person, in Markdown. */
   said?: string;
   isOutside?: boolean;
+  /** The URL that it requested. */
+  url?: string;
   schedules?: boolean;
   proposal?: Proposal;
 }
@@ -57,10 +59,10 @@ export async function perform<Services>(
       const result = "Not done yet. They will be asked to approve it right after your reply.";
       return finish({ state: "pending", changes, result, proposal: outcome.proposal });
     }
-    const { output } = outcome;
+    const { output, url } = outcome;
     const said = action.say?.(output, request.actor);
     const isOutside = action.isOutside?.(output);
-    return finish({ state: "done", changes, result: resultOf(output), said, isOutside });
+    return finish({ state: "done", changes, result: resultOf(output), said, isOutside, url });
   } catch (error) {
     if (isRefusal(error))
       return finish({ state: "refused", changes: false, result: error.message });

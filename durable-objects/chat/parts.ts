@@ -3,6 +3,7 @@ import type { Action, ActionSource } from "../../core/action/action.ts";
 import type { Quote, Route } from "../../core/channel.ts";
 import type { Request } from "../../core/action/execute.ts";
 import type { Spoken } from "../../core/delivery.ts";
+import { fetchOver, type PublicFetch } from "../../core/outbound/public-url.ts";
 import type { Actor } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
 import type { Archive } from "../../features/search/actions.ts";
@@ -33,6 +34,7 @@ import { Turns } from "./turns.ts";
 export interface ChatServices extends WorkspaceServices {
   conversation: Conversation & { question(): string };
   actions: Action<never>[];
+  publicFetch: PublicFetch;
   archive: Archive;
   archiveOf(chat: string): Remote<Archive>;
 }
@@ -154,6 +156,11 @@ export class Parts {
     return {
       ...workspaceServices(env, this.#workspaceId),
       actions: ACTIONS,
+      publicFetch: (url, init) => {
+        // Each redirect counts towards the invocation's outside calls.
+        this.scheduler.mayContinue();
+        return fetchOver(env.PUBLIC_WEB)(url, init);
+      },
       archive: history,
       archiveOf: (chat) => chatAt(env, this.#workspaceId, chat).archive,
       conversation: {

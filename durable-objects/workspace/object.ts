@@ -168,6 +168,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.roles;
   }
 
+  get webSearch(): Parts["webSearch"] {
+    return this.#parts.webSearch;
+  }
+
   get tokens(): Parts["tokens"] {
     return this.#parts.tokens;
   }

@@ -42,6 +42,7 @@ import { Settings } from "../../features/settings/settings.ts";
 import { Skills } from "../../features/skills/skills.ts";
 import { Store } from "../../features/store.ts";
 import { Tokens } from "../../features/tokens/tokens.ts";
+import { WebSearch } from "../../features/web/search.ts";
 import { Profile } from "../../features/workspaces/profile.ts";
 import { MIGRATIONS } from "../../migrations/index.ts";
 import type { Env } from "../env.ts";
@@ -65,6 +66,7 @@ export class Parts {
   readonly allowlist: Allowlist;
   readonly roles: Roles;
   readonly tokens: Tokens;
+  readonly webSearch: WebSearch;
   readonly accounts: Accounts;
   readonly setupLinks: SetupLinks;
   readonly enrolment: Enrolment;
@@ -130,6 +132,8 @@ export class Parts {
     this.allowlist = new Allowlist(this);
     this.roles = new Roles(this);
     this.tokens = new Tokens(this);
+    this.webSearch = new WebSearch(this);
+    this.grantors.push(this.webSearch);
     this.accounts = new Accounts(this);
     this.setupLinks = new SetupLinks(this);
     this.enrolment = new Enrolment(this);

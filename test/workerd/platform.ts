@@ -59,6 +59,8 @@ export class Platform {
   crashWhen: ((point: Point) => boolean) | undefined;
   /** False leaves alarms unrun, as if Cloudflare had lost them. */
   runsAlarms = true;
+  /** What the `PUBLIC_WEB` binding reaches. */
+  publicWeb!: (url: string, init: RequestInit) => Promise<Response>;
   readonly #residents = new Map<string, Resident>();
   /** Stopped at a point, and yet to be reset. */
   readonly #doomed: Resident[] = [];
@@ -128,7 +130,8 @@ export class Platform {
     const life = current.getStore();
     if (life) this.meter.fetches = Math.max(this.meter.fetches, ++life.resident.fetches);
     return this.#around(life, label, async () => {
-      const read = async (response: Response) => [await response.text(), response] as const;
+      const read = async (response: Response) =>
+        [response.body && (await response.arrayBuffer()), response] as const;
       const answer = call().then(read);
       await Promise.allSettled([answer]);
       await new Promise<void>((resolve) => this.#within(life, resolve));
@@ -142,7 +145,8 @@ export class Platform {
       const getByName = (name: string) => this.#remote(this.#resident(kind, name), []);
       return [kind, { getByName }];
     });
-    return { ...env, ...Object.fromEntries(namespaces) };
+    const PUBLIC_WEB = { fetch: (url: string, init: RequestInit) => this.publicWeb(url, init) };
+    return { ...env, PUBLIC_WEB, ...Object.fromEntries(namespaces) };
   }
 
   enter(kind: Kind, state: DurableObjectState): Life {

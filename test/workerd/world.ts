@@ -62,6 +62,9 @@ export interface ToolOptions extends Partial<Omit<Action<any, any>, "effect" | "
   run?(input: any): unknown;
 }
 
+/** Stands in for an outside host. `way` tells the `PUBLIC_WEB` binding from ordinary `fetch`. */
+export type Site = (request: Request, way: "public" | "direct") => Response | Promise<Response>;
+
 export class World {
   readonly #violations: string[] = [];
   readonly #signer = new Signer((bindings as Env).ERRAND_HOST_SECRET);
@@ -71,6 +74,8 @@ export class World {
   readonly platform: Platform;
   readonly model = new Model(this.#violations);
   readonly networks = new Networks(this.#signer, this.#violations);
+  /** Further outside hosts, by name. A request to any other fails the test. */
+  readonly sites = new Map<string, Site>();
   /** Each channel's connection id. */
   readonly connections = { whatsapp: "", telegram: "" };
   /** The lines that the product has logged. */
@@ -101,6 +106,7 @@ export class World {
     vi.stubGlobal("fetch", (url: string | URL, init: RequestInit) =>
       this.#fetch(new URL(url), init),
     );
+    this.platform.publicWeb = (url, init) => this.#visit(new URL(url), init, "public");
     const print = console.log;
     vi.spyOn(console, "log").mockImplementation((line, ...rest) =>
       String(line).startsWith('{"level"') ? this.logs.push(JSON.parse(line)) : print(line, ...rest),
@@ -263,7 +269,15 @@ export class World {
     return this.request(path, { method: "POST", headers, body });
   }
 
+  #visit(url: URL, init: RequestInit, way: Parameters<Site>[1]) {
+    const site = this.sites.get(url.host);
+    if (!site) this.#violations.push(`Nothing stands in for ${url.host}`);
+    const answer = async () => site!(new Request(url, { ...init, signal: null }), way);
+    return this.platform.fetching(url.host, () => abortable(answer, init.signal));
+  }
+
   #fetch(url: URL, init: RequestInit) {
+    if (this.sites.has(url.host)) return this.#visit(url, init, "direct");
     const { platform, networks, model } = this;
     const stores = [this.#env.DATABASE_HTTP_URL!, this.#env.UPSTASH_REDIS_REST_URL];
     if (stores.some((store) => new URL(store).origin === url.origin)) {
