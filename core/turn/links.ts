@@ -4,7 +4,8 @@ import type { ToolCall } from "../model/types.ts";
 import type { Entry, Said, Step } from "./entries.ts";
 
 /** Where a link ends. Chinese and Japanese put no space around one. */
-const BETWEEN_WORDS = /\\[nrt]?|[\s"<>`\u3000-\u303f\uff01-\uff1f]+|\]\(|(?<=[^\0-\x7f])(?=https?:)/u;
+const BETWEEN_WORDS =
+  /\\[nrt]?|[\s"<>`\u3000-\u303f\uff01-\uff1f]+|\]\(|(?<=[^\0-\x7f])(?=https?:)/u;
 
 /**
  * Whether the model made a URL up, and so could have put something private in it. One that a person

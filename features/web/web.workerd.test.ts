@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY, SECOND } from "../../core/time/wait.ts";
 import { call, type Site, World } from "../../test/workerd/world.ts";
-import "../documents/readers/pdf.ts";
+import { readDocument } from "../documents/read.ts";
 import { decode } from "./decode.ts";
 import { readHtml } from "./html.ts";
 
@@ -78,6 +78,8 @@ describe("web_fetch", () => {
       /Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj
       4 0 obj<</Length 34>>stream\nBT /F 9 Tf 9 99 Td (Invoice) Tj ET\nendstream endobj
       trailer<</Root 1 0 R>>`;
+    // The reader loads its parts on first use, which the world does not wait for.
+    await readDocument(bytesOf(pdf), "");
     const { read, visited } = await opened({
       "/old": () => moved("new?a=1"),
       "/new": () => typed(bytesOf("<p>th\xe9</p>"), "text/html; charset=iso-8859-1"),
