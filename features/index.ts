@@ -17,6 +17,8 @@ import { googleActions } from "./google/actions.ts";
 import { routineActions } from "./routines/actions.ts";
 import { errandActions } from "./errands/actions.ts";
 import { healthActions } from "./health/actions.ts";
+import { mcpActions } from "./mcp/actions.ts";
+import { mcpTools } from "./mcp/tools.ts";
 import { modelActions } from "./models/actions.ts";
 import { probeActions } from "./models/probe-actions.ts";
 import { peopleActions } from "./people/actions.ts";
@@ -48,6 +50,7 @@ export const WORKSPACE_ACTIONS = [
   ...probeActions,
   ...tokenActions,
   ...webSearchActions,
+  ...mcpActions,
   ...decisionActions,
   ...healthActions,
 ];
@@ -65,7 +68,7 @@ const ALL_ACTIONS = [
 export const CHAT_ACTIONS = ALL_ACTIONS.filter(({ commands, tool }) => commands ?? tool);
 
 /** Each is called for every turn, and must cost nothing for an actor without its grant. */
-export const ACTION_SOURCES = [];
+export const ACTION_SOURCES = [mcpTools];
 
 export const COMMAND_NAMES = new Set(
   CHAT_ACTIONS.flatMap(({ commands = [] }) => commands.map(({ name }) => name)),

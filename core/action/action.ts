@@ -31,6 +31,8 @@ export interface CommandSyntax {
 export interface ToolGroup {
   name: string;
   summary: string;
+  /** Its tools were described by an outsider, so a request that holds them holds outside content. */
+  isOutside?: boolean;
 }
 
 export interface RouteSyntax {
@@ -66,7 +68,7 @@ export interface Action<Services = unknown, Input = unknown, Output = unknown> {
   /** Whether the result holds words from outside, which must not be able to give orders. */
   isOutside?(output: Output): boolean;
   /** The URL that it requests, through which the model could leak what it knows. */
-  urlOf?(input: Input): string;
+  urlOf?(input: Input): string | undefined;
   /** It sets something up for later, and so backs a promise. */
   schedules?: boolean;
   /** Goes to the audit log, as every consequential action does. */

@@ -19,9 +19,9 @@ export async function readUpTo(
   { body }: Response,
   maxBytes: number,
 ): Promise<{ bytes: Uint8Array; isWhole: boolean }> {
-  const chunks: Uint8Array[] = [];
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
   let length = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array<ArrayBuffer>>) {
     chunks.push(chunk.subarray(0, maxBytes - length));
     length += chunk.length;
     if (length > maxBytes) break;

@@ -6,7 +6,7 @@ import { type Answer, ask, type ModelAccess, type OverBudget } from "./ask.ts";
 import { type Entry, outsideWords, type Step, toMessages } from "./entries.ts";
 import { isComposed } from "./links.ts";
 import { isAllClear, mayPromise, PROMISE_CHECK } from "./promises.ts";
-import { inputOf, LOAD_TOOLS, toolsFor } from "./tools.ts";
+import { inputOf, LOAD_TOOLS, loadedGroups, toolsFor } from "./tools.ts";
 
 export const MAX_STEPS = 12;
 const MAX_CALLS_PER_STEP = 16;
@@ -96,8 +96,11 @@ async function performNextCall<Services>(
   }
 
   const seen = [...log.history.flat(), ...entries];
-  const isExposed = request.isExposed === true || seen.some((it) => outsideWords(it).length > 0);
-  const mayLeak = (url: string): boolean => log.hasHeldOutside() && isComposed(url, seen);
+  const hasOutsideTools = loadedGroups(actions, seen).some(({ isOutside }) => isOutside);
+  const isExposed =
+    request.isExposed === true || hasOutsideTools || seen.some((it) => outsideWords(it).length > 0);
+  const mayLeak = (url: string): boolean =>
+    (hasOutsideTools || log.hasHeldOutside()) && isComposed(url, seen);
   const id = `${log.id}.${stepNumber}.${index}`;
   const action = actions.find(({ name }) => name === call.name);
   await perform(action, () => inputOf(call), { ...request, id, isExposed, mayLeak }, slot);

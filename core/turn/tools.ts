@@ -13,19 +13,25 @@ const described = new WeakMap<object, Tool>();
  * list changes only when a group is loaded, which keeps the request's prefix cached.
  */
 export function toolsFor<Services>(actions: Action<Services>[], entries: Entry[]): Tool[] {
+  const groups = groupsOf(actions);
+  const loaded = loadedGroups(actions, entries);
+  const offered = actions.filter(({ tool }) => tool === true || (tool && loaded.includes(tool)));
+  return [...offered.map(describe), ...(groups.length > 0 ? [loader(groups)] : [])];
+}
+
+export function loadedGroups<Services>(actions: Action<Services>[], entries: Entry[]): ToolGroup[] {
   const calls = entries.flatMap((entry) => (entry.role === "assistant" ? entry.calls : []));
-  const isLoaded = (group: ToolGroup): boolean =>
+  return groupsOf(actions).filter((group) =>
     calls.some(({ name, arguments: written }) =>
       name === LOAD_TOOLS
         ? written.includes(`"${group.name}"`)
         : actions.some((action) => action.name === name && action.tool === group),
-    );
-  const groups = [
-    ...new Set(actions.flatMap(({ tool }) => (typeof tool === "object" ? tool : []))),
-  ];
-  const loaded = groups.filter(isLoaded);
-  const offered = actions.filter(({ tool }) => tool === true || (tool && loaded.includes(tool)));
-  return [...offered.map(describe), ...(groups.length > 0 ? [loader(groups)] : [])];
+    ),
+  );
+}
+
+function groupsOf<Services>(actions: Action<Services>[]): ToolGroup[] {
+  return [...new Set(actions.flatMap(({ tool }) => (typeof tool === "object" ? tool : [])))];
 }
 
 export function inputOf({ arguments: written }: ToolCall): unknown {

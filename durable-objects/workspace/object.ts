@@ -140,6 +140,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.lists;
   }
 
+  get mcp(): Parts["mcp"] {
+    return this.#parts.mcp;
+  }
+
   get memory(): Parts["memory"] {
     return this.#parts.memory;
   }

@@ -33,6 +33,7 @@ import { Connections } from "../../features/connections/connections.ts";
 import { Links } from "../../features/connections/links.ts";
 import { Decisions } from "../../features/decisions/decisions.ts";
 import { Errands } from "../../features/errands/errands.ts";
+import { McpServers } from "../../features/mcp/servers.ts";
 import { Models } from "../../features/models/models.ts";
 import { Probe } from "../../features/models/probe.ts";
 import { Allowlist } from "../../features/people/allowlist.ts";
@@ -67,6 +68,7 @@ export class Parts {
   readonly roles: Roles;
   readonly tokens: Tokens;
   readonly webSearch: WebSearch;
+  readonly mcp: McpServers;
   readonly accounts: Accounts;
   readonly setupLinks: SetupLinks;
   readonly enrolment: Enrolment;
@@ -133,7 +135,8 @@ export class Parts {
     this.roles = new Roles(this);
     this.tokens = new Tokens(this);
     this.webSearch = new WebSearch(this);
-    this.grantors.push(this.webSearch);
+    this.mcp = new McpServers(this);
+    this.grantors.push(this.webSearch, this.mcp);
     this.accounts = new Accounts(this);
     this.setupLinks = new SetupLinks(this);
     this.enrolment = new Enrolment(this);

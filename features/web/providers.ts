@@ -25,7 +25,7 @@ export const PROVIDERS = {
     request(q, { key = "" }) {
       const query = new URLSearchParams({ q, count: `${MAX_RESULTS}`, text_decorations: "false" });
       const headers = { accept: "application/json", "x-subscription-token": key };
-      return [`https://api.search.brave.com/res/v1/web/search?${query}`, { headers }];
+      return [`https://api.search.brave.com/res/v1/web/search?${query.toString()}`, { headers }];
     },
     // It leaves `web` out when it has found nothing.
     answer: z
@@ -51,7 +51,7 @@ export const PROVIDERS = {
     title: "SearXNG",
     request(q, { url = "" }) {
       const base = url.replace(/(?:\/search)?\/?(?:[?#].*)?$/, "");
-      return [`${base}/search?${new URLSearchParams({ q, format: "json" })}`, {}];
+      return [`${base}/search?${new URLSearchParams({ q, format: "json" }).toString()}`, {}];
     },
     answer: Results,
   },

@@ -71,8 +71,8 @@ export class WebSearch extends RpcTarget implements Grantor {
       throw new Refusal("too_many", `Today's ${dailyLimit} searches are used up.`);
     this.parts.store.kv.put("searches", { day: today(), count });
 
-    const { title, request, answer } = PROVIDERS[provider];
-    const [address, init] = request(query, { key: saved.secret, url });
+    const { title, answer } = PROVIDERS[provider];
+    const [address, init] = PROVIDERS[provider].request(query, { key: saved.secret, url });
     try {
       return await withDeadline(TIMEOUT_MS, async (signal) => {
         const response = await fetch(address, { ...init, redirect: "manual", signal });

@@ -1,11 +1,13 @@
 /** Every page behind the sign-in. A new page adds one line here. */
 import {
   BookOpen,
+  Blocks,
   Brain,
   CalendarClock,
   CircleHelp,
   CircleUser,
   Cpu,
+  Globe,
   House,
   type LucideIcon,
   Mail,
@@ -19,7 +21,7 @@ import {
   Users,
 } from "lucide-preact";
 import type { FunctionComponent } from "preact";
-import { isAdmin } from "../api/me.ts";
+import { isAdmin, isOwner } from "../api/me.ts";
 import type { Me } from "../api/types.ts";
 import { Account } from "./account.tsx";
 import { Approvals } from "./approvals.tsx";
@@ -31,12 +33,14 @@ import { Google } from "./google.tsx";
 import { Routines } from "./routines.tsx";
 import { Errands } from "./errands.tsx";
 import { Jobs } from "./jobs.tsx";
+import { Mcp } from "./mcp.tsx";
 import { Memories } from "./memories.tsx";
 import { Models } from "./models.tsx";
 import { Overview } from "./overview.tsx";
 import { People, WAITING } from "./people.tsx";
 import { Preferences } from "./preferences.tsx";
 import { Skills } from "./skills.tsx";
+import { WebSearch } from "./web-search.tsx";
 
 export interface PageEntry {
   /** The page also gets every address below this. */
@@ -105,9 +109,11 @@ const FOR_ADMINS: PageEntry[] = [
 
 const FOR_THE_OWNER: PageEntry[] = [
   { path: "/errands", title: "Errands", icon: Send, component: Errands, group: "" },
+  { path: "/web-search", title: "Web search", icon: Globe, component: WebSearch, group: "Manage" },
+  { path: "/mcp", title: "MCP servers", icon: Blocks, component: Mcp, group: "Manage" },
 ];
 
 export function pagesFor(me: Me): PageEntry[] {
-  const owners = me.person.role === "owner" ? FOR_THE_OWNER : [];
-  return isAdmin(me) ? [...FOR_EVERYONE, ...owners, ...FOR_ADMINS] : FOR_EVERYONE;
+  if (isOwner(me)) return [...FOR_EVERYONE, ...FOR_ADMINS, ...FOR_THE_OWNER];
+  return isAdmin(me) ? [...FOR_EVERYONE, ...FOR_ADMINS] : FOR_EVERYONE;
 }
