@@ -48,7 +48,7 @@ test("only approved words go out, and a reply is shown and noted but commands no
   expect(model.last.raw).toMatch(
     /a reply from \+1 202 555 0102[^\]]*outside content[^\]]*\]\\nOnly/,
   );
-  expect(request).toMatch(/Joe is the owner[^]*Tuesday works/);
+  expect(request).toMatch(/Joe is the owner[^]*Joe the plumber[^]*Tuesday works/);
   await joe.say(`/approve ${/\/approve (\S+)/.exec(request!)![1]}`);
   expect((await world.api("GET", "/api/memories")).items).toEqual([]);
   expect(joe.texts).toHaveLength(1);

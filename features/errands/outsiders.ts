@@ -73,7 +73,8 @@ export class Outsiders {
     if (!number) throw new Refusal("not_found", `${shown} is not on ${title}.`);
     const objection = this.objection(connection, addresses);
     if (objection) throw new Refusal("forbidden", `I cannot write to ${shown}: ${objection}.`);
-    return { connection, addresses: [...new Set([written, ...addresses])], number, name };
+    const all = [...new Set([written, ...addresses])];
+    return { connection, addresses: all, number, name: name ?? open?.name ?? null };
   }
 
   /** The one that the owner is writing on, if it can open chats, or else the first that can. */

@@ -19,6 +19,7 @@ import { toast } from "../components/toast.tsx";
 import { plural } from "../format.ts";
 
 const REACH = { person: "Yours alone", agent: "Everyone", "built-in": "Built in" };
+const PAST_THE_START = /^(.{60,110})\s.{20,}/u;
 
 interface Closes {
   close: () => void;
@@ -68,7 +69,7 @@ function SkillRow({ name, description, reach }: SkillView): VNode {
   const mayChange = reach === "person" || (everyone && isAdmin(me));
   const path = `/api/skills/${encodeURIComponent(name)}`;
   return (
-    <Row title={name} detail={description}>
+    <Row title={name} detail={description.replace(PAST_THE_START, "$1…")}>
       <Badge>{REACH[reach]}</Badge>
       <DialogButton
         kind="quiet"
@@ -130,7 +131,7 @@ function Editor({ skill, close }: Closes & { skill?: SkillDetails }): VNode {
       <TextArea
         label="Description"
         name="description"
-        rows={2}
+        rows={3}
         initial={skill?.description}
         hint="What it does, and when to use it. The assistant chooses by this alone."
       />
