@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -57,15 +58,20 @@ export async function listen(
 
 /**
  * A port for a child to bind, when others must know it before the child starts. It is below the
- * range that outgoing connections take theirs from, so none can take it meanwhile.
+ * range that outgoing connections take theirs from, so none can take it meanwhile. This process
+ * holds the UDP port of the same number until it ends, which keeps another Errand from picking it.
  */
 export async function freePort(): Promise<number> {
   for (;;) {
+    const address = loopback(randomInt(20_000, 32_000));
+    const claim = createSocket("udp4").unref();
     try {
-      const listener = await listen(loopback(randomInt(20_000, 32_000)));
+      await once(claim.bind(address.port, address.host), "listening");
+      const listener = await listen(address);
       await listener[Symbol.asyncDispose]();
       return listener.port;
     } catch (error) {
+      claim.close();
       if (!(error instanceof Error && "code" in error && error.code === "EADDRINUSE")) throw error;
     }
   }
