@@ -1,4 +1,6 @@
 /** Puts into words what people send that is not text, in the same way for every channel. */
+import type { Attachment } from "../core/channel.ts";
+import { tidyName } from "../core/policy/addressing.ts";
 
 export interface Place {
   latitude: number;
@@ -26,4 +28,12 @@ export function cardDetails(vcard: string): string[] {
 
 export function describeUnread(what: string, caption?: string): string {
   return [`(sent an attachment that you cannot open: ${what})`, caption].filter(Boolean).join("\n");
+}
+
+export function describeAttachment({ kind, name }: Attachment, caption?: string): string {
+  const what = { voice: "a voice note", audio: "audio", image: "a photo", document: "a file" }[
+    kind
+  ];
+  const named = kind === "document" && name ? `${what}: ${tidyName(name)}` : what;
+  return [`(sent ${named})`, caption].filter(Boolean).join("\n");
 }

@@ -1,4 +1,5 @@
 import type { Config } from "./config.ts";
+import type { Bounds } from "./fetch-bytes.ts";
 import type { HostClient } from "./host-client.ts";
 import type { Audience } from "./policy/actor.ts";
 import type { Rules } from "./policy/admission.ts";
@@ -24,6 +25,8 @@ export interface Channel {
   isReachable?(route: Route): Promise<boolean>;
   typing?(route: Route): Promise<void>;
   acknowledge?(route: Route, press: string): Promise<void>;
+  /** Absent for a channel that carries no files. */
+  media?: Media;
   /** Absent for a channel that is built in and has no account to link. */
   linking?: Linking;
 }
@@ -42,6 +45,23 @@ export interface Traits {
   /** Whether its client may show Markdown as it is, escapes and all. */
   showsSource?: boolean;
   typingLastsMs?: number;
+}
+
+/** A file that someone sent, as its message describes it. */
+export interface Attachment {
+  kind: "voice" | "audio" | "image" | "document";
+  name?: string;
+  mime?: string;
+  size?: number;
+  /** What its channel needs to fetch it. */
+  source: unknown;
+}
+
+export interface Media {
+  /** Refuses with "unavailable" if another try may work. */
+  fetch(route: Route, source: unknown, bounds: Bounds): Promise<Uint8Array>;
+  /** As `send`, with the message's text as the caption. */
+  send(route: Route, message: Outgoing, file: Enclosure, bytes: Uint8Array): Promise<SendResult>;
 }
 
 /** How a connection is set up, and how people are named on it. */
@@ -103,7 +123,13 @@ export interface Party {
 
 export type Body =
   /** `isShared` is for an attachment, place or card, whose text nobody typed. */
-  | { kind: "message"; text: string; isShared?: boolean; context?: Earlier[] }
+  | {
+      kind: "message";
+      text: string;
+      isShared?: boolean;
+      attachment?: Attachment;
+      context?: Earlier[];
+    }
   | { kind: "edit"; target: string; text: string }
   | { kind: "delete"; target: string }
   /** Announced, and its content never came. */
@@ -129,7 +155,7 @@ export interface Inbound {
   /** The one assistant that a command is meant for, where the sender named it. */
   commandFor?: string;
   /** `isOwn` is for channels where the assistant and a person share an account. */
-  quote?: { ref: string; sender?: Party; isOwn?: boolean; text: string };
+  quote?: { ref: string; sender?: Party; isOwn?: boolean; text: string; attachment?: Attachment };
   forwarded?: boolean;
   /** Sent by the linked phone's app on its own, where the channel says so. */
   isAutomatic?: boolean;
@@ -172,8 +198,21 @@ export interface Trimmings {
   written?: number;
 }
 
+/** A stored file that a message carries. */
+export interface Enclosure {
+  id: number;
+  kind: "image" | "voice" | "document";
+  name: string;
+  mime: string;
+  /** A voice note's length. */
+  seconds?: number;
+}
+
 export interface Outgoing extends Part, Trimmings {
   id: string;
   /** It is for an outsider, and the owner has approved these very words. */
   isApproved?: boolean;
+  file?: Enclosure;
+  /** What is sent in its place if the file cannot be. */
+  otherwise?: Outgoing;
 }

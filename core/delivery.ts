@@ -1,6 +1,6 @@
 /** What a workspace and its chats tell each other. */
 import type { AuditEntry, Proposal } from "./action/execute.ts";
-import type { Earlier, Route } from "./channel.ts";
+import type { Attachment, Earlier, Route } from "./channel.ts";
 import type { Actor, Role } from "./policy/actor.ts";
 import type { Command } from "./policy/addressing.ts";
 import type { Reason } from "./policy/admission.ts";
@@ -47,6 +47,10 @@ export interface MessageEvent extends Spoken, Omit<Said, "role" | "label" | "ame
   quotes?: string;
   /** An attachment, place or card, whose text nobody typed. */
   isShared?: boolean;
+  /** Its chat turns these into `files`. A stranger's are left out. */
+  attachments?: (Attachment & { isQuoted?: boolean })[];
+  /** A voice note in a group's chatter, which wants an answer if it holds this name. */
+  listensFor?: string;
   /** Stands in for the chat's own history. */
   context?: Earlier[];
   /** For an edit of a message that was answered, what that said. */

@@ -1,4 +1,5 @@
 import type { Config } from "./config.ts";
+import { type Bounds, type Fetched, fetchBytes } from "./fetch-bytes.ts";
 import { SECOND } from "./time/wait.ts";
 import { sha256, Signer } from "./wire/signing.ts";
 
@@ -17,6 +18,17 @@ export class HostClient {
     const body = JSON.stringify(payload);
     const headers = await this.signer.headers({ recipient: "host", path, body });
     return post(this.#config.ERRAND_HOST_URL + path, { headers, body }, timeoutMs);
+  }
+
+  /** The same call, for an answer that is a file. */
+  async download(path: string, payload: unknown, bounds: Bounds): Promise<Fetched> {
+    const body = JSON.stringify(payload);
+    const headers = await this.signer.headers({ recipient: "host", path, body });
+    return fetchBytes(
+      this.#config.ERRAND_HOST_URL + path,
+      { method: "POST", headers, body },
+      bounds,
+    );
   }
 
   /** What a channel must present to call the webhook at `path`. It needs no store to check. */

@@ -5,6 +5,7 @@ export interface Env extends Config {
   ASSETS: Fetcher;
   /** Reaches public addresses only. */
   PUBLIC_WEB: Fetcher;
+  FILES: R2Bucket;
   CHAT: DurableObjectNamespace;
   WORKSPACE: DurableObjectNamespace;
   TIMETABLE: DurableObjectNamespace;

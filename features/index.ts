@@ -5,6 +5,7 @@ import { auditActions } from "./audit/actions.ts";
 import { budgetActions } from "./budget/actions.ts";
 import { jobActions } from "./jobs/actions.ts";
 import { listActions } from "./lists/actions.ts";
+import { fileReading, mediaActions, mediaModelActions } from "./media/actions.ts";
 import { memoryActions } from "./memory/actions.ts";
 import { searchActions } from "./search/actions.ts";
 import { chatActions } from "./chats/actions.ts";
@@ -45,6 +46,7 @@ export const WORKSPACE_ACTIONS = [
   ...connectionActions,
   ...peopleActions,
   ...modelActions,
+  ...mediaModelActions,
   ...roleActions,
   ...claimActions,
   ...probeActions,
@@ -60,6 +62,7 @@ const ALL_ACTIONS = [
   ...searchActions,
   ...listActions,
   webFetch,
+  ...mediaActions,
   answerPrivately,
   ...WORKSPACE_ACTIONS,
 ];
@@ -68,7 +71,7 @@ const ALL_ACTIONS = [
 export const CHAT_ACTIONS = ALL_ACTIONS.filter(({ commands, tool }) => commands ?? tool);
 
 /** Each is called for every turn, and must cost nothing for an actor without its grant. */
-export const ACTION_SOURCES = [mcpTools];
+export const ACTION_SOURCES = [fileReading, mcpTools];
 
 export const COMMAND_NAMES = new Set(
   CHAT_ACTIONS.flatMap(({ commands = [] }) => commands.map(({ name }) => name)),

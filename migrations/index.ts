@@ -1,5 +1,6 @@
 /** Each store's migrations, in order. A store's format version is how many it has run. */
 import chatStart from "./chat/0001_start.sql";
+import chatFiles from "./chat/0002_files.sql";
 import postgresStart from "./postgres/0000_start.sql";
 import timetableStart from "./timetable/0001_start.sql";
 import workspaceStart from "./workspace/0001_start.sql";
@@ -7,7 +8,7 @@ import workspaceSkills from "./workspace/0002_skills.sql";
 import workspaceErrands from "./workspace/0003_errands.sql";
 
 export const MIGRATIONS = {
-  chat: [chatStart],
+  chat: [chatStart, chatFiles],
   postgres: [postgresStart],
   timetable: [timetableStart],
   workspace: [workspaceStart, workspaceSkills, workspaceErrands],

@@ -22,6 +22,11 @@ export class Gate {
     );
   }
 
+  /** Whether a token is the Worker's, so that it is worth reading a large body for. */
+  async expects(authorization: string | undefined, path: string): Promise<boolean> {
+    return (await this.#signer.claimsIn(authorization, { recipient: "host", path })) !== undefined;
+  }
+
   prune(): void {
     // Twice what is needed, in case the signer's clock is further ahead than it should be.
     this.#database.run("DELETE FROM used_tokens WHERE at < ?", Date.now() - 2 * REMEMBER_MS);

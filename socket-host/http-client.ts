@@ -6,7 +6,7 @@ export interface HttpRequest {
   agent: Agent;
   headers?: Record<string, string>;
   /** Makes the request a POST. */
-  body?: string;
+  body?: string | Buffer;
   /** For the whole exchange. */
   timeoutMs: number;
   maxBytes: number;

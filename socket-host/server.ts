@@ -12,6 +12,8 @@ import { http } from "./node-http.ts";
 /** Longer than any client keeps an idle connection, so that the client is the one to close it. */
 const KEEP_ALIVE_MS = 120_000;
 const REQUEST_TIMEOUT_MS = 30_000;
+/** A file of 8 MiB, as base64. */
+const MAX_UPLOAD_BYTES = 12 * 1024 * 1024;
 
 export interface Services {
   gate: Gate;
@@ -43,7 +45,9 @@ async function route(request: IncomingMessage, services: Services): Promise<Answ
   const notFound = (): Refusal => new Refusal(404, "not-found", "The host has no such route");
   if (method !== "POST") throw notFound();
 
-  const text = await readBody(request);
+  const isLarge = Number(headers["content-length"]) > MAX_BODY_BYTES && /\/(send|call)$/.test(path);
+  const isUpload = isLarge && (await services.gate.expects(headers.authorization, path));
+  const text = await readBody(request, isUpload ? MAX_UPLOAD_BYTES : MAX_BODY_BYTES);
   if (!(await services.gate.admits(headers.authorization, path, text))) {
     throw new Refusal(401, "unauthorized", "The token is missing, wrong, expired or already used");
   }
@@ -57,17 +61,17 @@ async function route(request: IncomingMessage, services: Services): Promise<Answ
   return json({});
 }
 
-function readBody(request: IncomingMessage): Promise<string> {
+function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
     const refuse = (): void => {
-      reject(new Refusal(413, "too-large", `A request may hold ${MAX_BODY_BYTES} bytes at most`));
+      reject(new Refusal(413, "too-large", `A request may hold ${maxBytes} bytes at most`));
     };
-    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) return refuse();
+    if (Number(request.headers["content-length"]) > maxBytes) return refuse();
     request.on("data", (chunk: Buffer) => {
       size += chunk.length;
-      if (size > MAX_BODY_BYTES) refuse();
+      if (size > maxBytes) refuse();
       else chunks.push(chunk);
     });
     request.on("end", () => resolve(Buffer.concat(chunks).toString()));

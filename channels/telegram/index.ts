@@ -1,26 +1,46 @@
-import type { ApiResponse, Message } from "@grammyjs/types";
-import type { Channel, Entry, Outgoing, Route } from "../../core/channel.ts";
+import type { ApiResponse, File, Message } from "@grammyjs/types";
+import { base64url } from "jose";
+import type { Channel, Enclosure, Entry, Outgoing, Route } from "../../core/channel.ts";
 import type { Config } from "../../core/config.ts";
+import { type Bounds, fetchBytes } from "../../core/fetch-bytes.ts";
 import { type HostClient, post } from "../../core/host-client.ts";
 import { newId } from "../../core/ids.ts";
 import { SECOND } from "../../core/time/wait.ts";
 import type { SendResult } from "../../core/wire/host.ts";
+import { downloaded, downloadRefusal } from "../downloaded.ts";
 import { dialect } from "./dialect.ts";
 import { receive, refOf } from "./receive.ts";
-import type { TelegramLink } from "./wire.ts";
+import { formOf, type TelegramCall, type TelegramLink, type Upload } from "./wire.ts";
 
 const TIMEOUT_MS = 30 * SECOND;
 const HEADERS = { "content-type": "application/json" };
 
+const SENDING = {
+  image: { method: "sendPhoto", field: "photo" },
+  voice: { method: "sendVoice", field: "voice" },
+  document: { method: "sendDocument", field: "document" },
+};
+
 export function telegram(config: Config, host: HostClient): Channel {
   const apiRoot = (config.TELEGRAM_API_ROOT ?? "https://api.telegram.org").replace(/\/+$/, "");
 
-  async function call(route: Route, method: string, params: object): Promise<ApiResponse<Message>> {
+  async function call<Result = Message>(
+    route: Route,
+    method: string,
+    params: object,
+    upload?: Upload,
+  ): Promise<ApiResponse<Result>> {
     const { status, text } = await (route.relay
-      ? host.post(`/connections/${route.connection}/call`, { method, params }, TIMEOUT_MS)
+      ? host.post(
+          `/connections/${route.connection}/call`,
+          { method, params, upload: upload && encoded(upload) },
+          TIMEOUT_MS,
+        )
       : post(
           `${apiRoot}/bot${route.credential}/${method}`,
-          { headers: HEADERS, body: JSON.stringify(params) },
+          upload
+            ? { body: formOf(params, upload) }
+            : { headers: HEADERS, body: JSON.stringify(params) },
           TIMEOUT_MS,
         ));
     // What stands between us and Telegram does not answer in Telegram's JSON.
@@ -28,36 +48,63 @@ export function telegram(config: Config, host: HostClient): Channel {
     return isTelegram ? JSON.parse(text) : { ok: false, error_code: status, description: "" };
   }
 
-  async function send(route: Route, message: Outgoing, asHtml = true): Promise<SendResult> {
+  async function send(
+    route: Route,
+    message: Outgoing,
+    file?: Enclosure & { bytes: Uint8Array },
+    asHtml = true,
+  ): Promise<SendResult> {
     const { text, plain, quote, buttons } = message;
-    const answer = await call(route, "sendMessage", {
+    const words = asHtml ? text : plain;
+    const params = {
       ...targetOf(route),
       reply_markup: buttons && {
         inline_keyboard: [
           buttons.map(({ label, command }) => ({ text: label, callback_data: command })),
         ],
       },
-      ...(asHtml ? { text, parse_mode: "HTML" } : { text: plain }),
-      link_preview_options: { is_disabled: true },
+      ...(file
+        ? { caption: words || undefined, duration: file.seconds }
+        : { text: words, link_preview_options: { is_disabled: true } }),
+      parse_mode: asHtml ? "HTML" : undefined,
       reply_parameters: quote && {
         message_id: Number(quote.ref.split("/")[1]),
         allow_sending_without_reply: true,
       },
-    });
+    };
+    const answer = await (file
+      ? call(route, SENDING[file.kind].method, params, { ...file, field: SENDING[file.kind].field })
+      : call(route, "sendMessage", params));
     if (answer.ok) return { status: "sent", ref: refOf(answer.result, answer.result) };
 
     const { error_code: code, description, parameters } = answer;
     const movedTo = parameters?.migrate_to_chat_id?.toString();
     if (movedTo && movedTo !== route.address) {
-      return send({ ...route, address: movedTo }, { ...message, quote: undefined }, asHtml);
+      return send({ ...route, address: movedTo }, { ...message, quote: undefined }, file, asHtml);
     }
-    if (asHtml && /can't parse entities/i.test(description)) return send(route, message, false);
+    if (asHtml && /can't parse entities/i.test(description))
+      return send(route, message, file, false);
 
     const reason = `Telegram answered ${code}`;
-    if (code === 400 || code === 403) return { status: "refused", reason };
+    if (code === 400 || code === 403 || code === 413) return { status: "refused", reason };
     // A gateway that gives up may already have passed the message on.
     if (code === 500 || code === 502 || code === 504) return { status: "unknown" };
     return { status: "retry", reason, afterMs: (parameters?.retry_after ?? 0) * SECOND };
+  }
+
+  async function download(route: Route, id: unknown, bounds: Bounds): Promise<Uint8Array> {
+    const { maxBytes } = bounds;
+    const answer = await call<File>(route, "getFile", { file_id: id }).catch(() => {
+      throw downloadRefusal(503, maxBytes);
+    });
+    if (!answer.ok) {
+      throw downloadRefusal(/too big/.test(answer.description) ? 413 : answer.error_code, maxBytes);
+    }
+    const path = answer.result.file_path;
+    const fetched = await (route.relay
+      ? host.download(`/connections/${route.connection}/download`, { path }, bounds)
+      : fetchBytes(`${apiRoot}/file/bot${route.credential}/${path}`, {}, bounds));
+    return downloaded(fetched, maxBytes);
   }
 
   return {
@@ -68,6 +115,11 @@ export function telegram(config: Config, host: HostClient): Channel {
     receive,
     newMessageId: newId,
     send,
+
+    media: {
+      fetch: download,
+      send: (route, message, file, bytes) => send(route, message, { ...file, bytes }),
+    },
 
     isReachable: async (route) => (await call(route, "getMe", {})).ok,
 
@@ -96,6 +148,10 @@ export function telegram(config: Config, host: HostClient): Channel {
       display: (address) => (address.startsWith("@") ? address : `Telegram id ${address}`),
     },
   };
+}
+
+function encoded({ field, name, mime, bytes }: Upload): TelegramCall["upload"] {
+  return { field, name, mime, data: base64url.encode(bytes) };
 }
 
 function targetOf({ address }: Route): object {

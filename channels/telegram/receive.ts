@@ -1,5 +1,11 @@
-import type { Body, Inbound, Party } from "../../core/channel.ts";
-import { cardDetails, describeContact, describePlace, describeUnread } from "../describe.ts";
+import type { Attachment, Body, Inbound, Party } from "../../core/channel.ts";
+import {
+  cardDetails,
+  describeAttachment,
+  describeContact,
+  describePlace,
+  describeUnread,
+} from "../describe.ts";
 import { type Content, type Message, type Press, Update, type User } from "./update.ts";
 
 /** An animation also has `document`, so the order matters. */
@@ -77,7 +83,11 @@ function bodyOf(message: Message, isEdit: boolean): Body | undefined {
   if (!text.trim() || (isEdit && message.location)) return undefined;
   return isEdit
     ? { kind: "edit", target: refOf(message, message), text }
-    : { kind: "message", text, ...(message.text === undefined && { isShared: true }) };
+    : {
+        kind: "message",
+        text,
+        ...(message.text === undefined && { isShared: true, attachment: attachmentOf(message) }),
+      };
 }
 
 function chatOf(message: Message): Inbound["chat"] {
@@ -102,9 +112,30 @@ function textOf(content: Content): string {
     const name = [contact.first_name, contact.last_name].filter(Boolean).join(" ");
     return describeContact(name, [contact.phone_number, ...cardDetails(contact.vcard ?? "")]);
   }
+  const file = attachmentOf(content);
+  if (file) return describeAttachment(file, content.caption);
   const attachment = Object.entries(ATTACHMENTS).find(([field]) => content[field] !== undefined);
   if (!attachment) return "";
   return describeUnread(content.document?.file_name ?? attachment[1], content.caption);
+}
+
+function attachmentOf({
+  photo,
+  voice,
+  audio,
+  document,
+  animation,
+}: Content): Attachment | undefined {
+  const file = photo?.at(-1) ?? voice ?? audio ?? document;
+  if (!file?.file_id || animation) return undefined;
+  const kind = photo ? "image" : voice ? "voice" : audio ? "audio" : "document";
+  return {
+    kind,
+    name: file.file_name,
+    mime: file.mime_type,
+    size: file.file_size,
+    source: file.file_id,
+  };
 }
 
 /** A link behind a label is not in the text. */
@@ -132,5 +163,6 @@ function quoteIn(message: Message): Inbound["quote"] {
     ref: refOf(message, quoted),
     sender: quoted.from && partyOf(quoted.from),
     text: quote?.text ?? textOf(quoted),
+    attachment: attachmentOf(quoted),
   };
 }

@@ -20,6 +20,13 @@ const Entity = z.object({
 
 const Location = z.object({ latitude: z.number(), longitude: z.number() });
 
+const File = z.object({
+  file_id: z.string().optional(),
+  file_name: z.string().optional(),
+  mime_type: z.string().optional(),
+  file_size: z.number().optional(),
+});
+
 const Content = z.looseObject({
   message_id: z.int(),
   from: User.optional(),
@@ -37,7 +44,11 @@ const Content = z.looseObject({
       vcard: z.string().optional(),
     })
     .optional(),
-  document: z.object({ file_name: z.string().optional() }).optional(),
+  document: File.optional(),
+  voice: File.optional(),
+  audio: File.optional(),
+  /** Its sizes, smallest first. */
+  photo: z.array(File).optional(),
 });
 export type Content = z.infer<typeof Content>;
 

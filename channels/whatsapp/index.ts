@@ -1,16 +1,19 @@
-import type { Channel, Contact, Entry, LinkSettings } from "../../core/channel.ts";
+import { base64url } from "jose";
+import type { Channel, Contact, Entry, LinkSettings, Outgoing, Route } from "../../core/channel.ts";
 import type { Config } from "../../core/config.ts";
 import type { HostClient } from "../../core/host-client.ts";
 import { newId } from "../../core/ids.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { SECOND } from "../../core/time/wait.ts";
 import { SendResult } from "../../core/wire/host.ts";
+import { downloaded } from "../downloaded.ts";
 import { displayNumber, parseEntry, splitEntries } from "./addresses.ts";
 import { dialect } from "./dialect.ts";
 import { receive } from "./receive.ts";
 import {
   WhatsAppAccounts,
   WhatsAppContacts,
+  type WhatsAppFile,
   type WhatsAppLink,
   type WhatsAppSend,
 } from "./wire.ts";
@@ -22,6 +25,26 @@ export function whatsapp(_: Config, host: HostClient): Channel {
     const answer = await host.post(`/connections/${connection}/${call}`, question);
     if (answer.status !== 200) throw new Refusal("unavailable", "WhatsApp is not connected.");
     return JSON.parse(answer.text);
+  }
+
+  async function send(
+    { connection, address, isSelfChat }: Route,
+    { id, text, quote, isUnprompted, isApproved }: Outgoing,
+    file?: WhatsAppFile,
+  ): Promise<SendResult> {
+    const message: WhatsAppSend = {
+      id,
+      to: address,
+      text,
+      file,
+      quote: quote && { id: quote.ref, sender: quote.sender, text: quote.text },
+      markUnread: isSelfChat && isUnprompted,
+      approved: isApproved,
+    };
+    const answer = await host.post(`/connections/${connection}/send`, message, 60 * SECOND);
+    if (answer.status === 200) return SendResult.parse(JSON.parse(answer.text));
+    const reason = `the socket host answered ${answer.status}`;
+    return { status: answer.status === 400 || answer.status === 413 ? "refused" : "retry", reason };
   }
 
   return {
@@ -39,22 +62,16 @@ export function whatsapp(_: Config, host: HostClient): Channel {
     // The shape of the ids that WhatsApp Web makes.
     newMessageId: () => `3EB0${newId(9).toUpperCase()}`,
 
-    async send(
-      { connection, address, isSelfChat },
-      { id, text, quote, isUnprompted, isApproved },
-    ): Promise<SendResult> {
-      const message: WhatsAppSend = {
-        id,
-        to: address,
-        text,
-        quote: quote && { id: quote.ref, sender: quote.sender, text: quote.text },
-        markUnread: isSelfChat && isUnprompted,
-        approved: isApproved,
-      };
-      const answer = await host.post(`/connections/${connection}/send`, message, 60 * SECOND);
-      if (answer.status === 200) return SendResult.parse(JSON.parse(answer.text));
-      const reason = `the socket host answered ${answer.status}`;
-      return { status: answer.status === 400 ? "refused" : "retry", reason };
+    send,
+
+    media: {
+      fetch: async ({ connection }, source, bounds) =>
+        downloaded(
+          await host.download(`/connections/${connection}/download`, source, bounds),
+          bounds.maxBytes,
+        ),
+      send: (route, message, { kind, name, mime, seconds }, bytes) =>
+        send(route, message, { kind, name, mime, seconds, data: base64url.encode(bytes) }),
     },
 
     async typing({ connection, address }): Promise<void> {

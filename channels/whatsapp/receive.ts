@@ -1,5 +1,11 @@
-import type { Body, Inbound } from "../../core/channel.ts";
-import { cardDetails, describeContact, describePlace, describeUnread } from "../describe.ts";
+import type { Attachment, Body, Inbound } from "../../core/channel.ts";
+import {
+  cardDetails,
+  describeAttachment,
+  describeContact,
+  describePlace,
+  describeUnread,
+} from "../describe.ts";
 import { type WhatsAppContent, WhatsAppEvent } from "./wire.ts";
 
 export function receive(payload: unknown): Inbound | undefined {
@@ -28,6 +34,7 @@ export function receive(payload: unknown): Inbound | undefined {
       sender: quote.sender && { addresses: quote.sender },
       isOwn: quote.sentByHost,
       text: quote.content ? textOf(quote.content) : "",
+      attachment: quote.content && attachmentOf(quote.content),
     },
     forwarded,
     isAutomatic: event.automatic,
@@ -48,7 +55,7 @@ function bodyOf(content: WhatsAppContent): Body {
       return {
         kind: "message",
         text: textOf(content),
-        ...(content.type !== "text" && { isShared: true }),
+        ...(content.type !== "text" && { isShared: true, attachment: attachmentOf(content) }),
       };
   }
 }
@@ -65,12 +72,21 @@ function textOf(content: WhatsAppContent): string {
         .map(({ name, vcard }) => describeContact(name, cardDetails(vcard)))
         .join("\n");
     case "media": {
-      const what = content.isVoiceNote ? "voice note" : (content.fileName ?? content.media.type);
-      return describeUnread(what, content.caption);
+      const attachment = attachmentOf(content);
+      return attachment
+        ? describeAttachment(attachment, content.caption)
+        : describeUnread(content.media.type, content.caption);
     }
     case "other":
       return describeUnread(content.what);
     default:
       return "";
   }
+}
+
+function attachmentOf(content: WhatsAppContent): Attachment | undefined {
+  if (content.type !== "media") return undefined;
+  const { media, isVoiceNote, fileName: name, mime, size } = content;
+  if (media.type === "video" || media.type === "sticker") return undefined;
+  return { kind: isVoiceNote ? "voice" : media.type, name, mime, size, source: media };
 }

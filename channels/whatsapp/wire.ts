@@ -51,6 +51,9 @@ export const WhatsAppContent = z.discriminatedUnion("type", [
     media: WhatsAppMedia,
     caption: z.string().optional(),
     fileName: z.string().optional(),
+    /** The type and the number of bytes, as the sender states them. */
+    mime: z.string().optional(),
+    size: z.number().optional(),
     isVoiceNote: z.boolean().optional(),
   }),
   z.object({
@@ -104,17 +107,31 @@ export const WhatsAppEvent = z.object({
 });
 export type WhatsAppEvent = z.infer<typeof WhatsAppEvent>;
 
-export const WhatsAppSend = z.object({
-  /** The WhatsApp message id. The host repeats its verdict for an id that already has one. */
-  id: MessageId,
-  to: Jid,
-  text: z.string().min(1),
-  quote: z.object({ id: MessageId, sender: Jid, text: z.string() }).optional(),
-  /** Marks the chat unread afterwards, since a message to oneself raises no badge. */
-  markUnread: z.boolean().optional(),
-  /** The owner has approved this very message. */
-  approved: z.boolean().optional(),
+const WhatsAppFile = z.object({
+  kind: z.enum(["image", "voice", "document"]),
+  name: z.string(),
+  mime: z.string(),
+  seconds: z.number().optional(),
+  /** The bytes, in base64url. */
+  data: z.string().min(1),
 });
+export type WhatsAppFile = z.infer<typeof WhatsAppFile>;
+
+export const WhatsAppSend = z
+  .object({
+    /** The WhatsApp message id. The host repeats its verdict for an id that already has one. */
+    id: MessageId,
+    to: Jid,
+    /** A file's caption may be empty. */
+    text: z.string(),
+    file: WhatsAppFile.optional(),
+    quote: z.object({ id: MessageId, sender: Jid, text: z.string() }).optional(),
+    /** Marks the chat unread afterwards, since a message to oneself raises no badge. */
+    markUnread: z.boolean().optional(),
+    /** The owner has approved this very message. */
+    approved: z.boolean().optional(),
+  })
+  .refine(({ text, file }) => text || file, "A message needs a text or a file");
 export type WhatsAppSend = z.infer<typeof WhatsAppSend>;
 
 export const WhatsAppTyping = z.object({ to: Jid });

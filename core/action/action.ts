@@ -57,6 +57,8 @@ export interface Action<Services = unknown, Input = unknown, Output = unknown> {
   effect(input: Input, actor: Actor): Effect;
   /** Whether running it twice under one call id is the same as once. */
   idempotent: boolean;
+  /** For work that may take longer than the usual minute. */
+  timeoutMs?: number;
   run(input: Input, call: Call & Services): Output | Promise<Output>;
   /** Exactly what will happen, in Markdown, for an approver. By default, the name and input. */
   preview?(input: Input, call: Call & Services): string | Promise<string>;

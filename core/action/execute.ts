@@ -94,7 +94,7 @@ export async function execute<Services>(
   signal.throwIfAborted();
   request.onStart?.(effect);
   await audit("started");
-  return (await within(TIMEOUT_MS, run())) ?? { status: "unknown" };
+  return (await within(action.timeoutMs ?? TIMEOUT_MS, run())) ?? { status: "unknown" };
 }
 
 /** A permitted person's own command or click needs no approval. The model's choice may. */

@@ -105,7 +105,7 @@ function resultOf(target: ModelTarget, answer: Answer): ModelResult {
   return { message, ...(usage && { usage }), isCutShort: reason === "length" };
 }
 
-function scrubbed(failure: ModelFailure, apiKey: string): ModelFailure {
+export function scrubbed(failure: ModelFailure, apiKey: string): ModelFailure {
   const detail = apiKey ? failure.detail.replaceAll(apiKey, "[key]") : failure.detail;
   return { ...failure, detail: detail.slice(0, DETAIL_CHARACTERS).toWellFormed() };
 }

@@ -96,3 +96,8 @@ function retryDelay(headers: Headers | undefined, details: unknown): number | un
   ].find(Number.isFinite);
   return delay === undefined ? undefined : Math.max(Math.ceil(delay), 0);
 }
+
+/** Whether a request with pictures might pass without them. Ollama says so with a 500. */
+export function mayBeAboutPictures({ kind, detail }: ModelFailure): boolean {
+  return kind === "rejected" || kind === "overflow" || /image|vision|multimodal/i.test(detail);
+}

@@ -40,7 +40,9 @@ function wireMessages(target: ModelTarget, quirks: Quirks, request: ModelRequest
   let unanswered: string[] = [];
   for (const message of request.messages) {
     if (message.role === "user") {
-      wire.push({ role: "user", content: contentOf(message.text) });
+      const text = contentOf(message.text);
+      const images = message.images?.map((url) => ({ type: "image_url", image_url: { url } }));
+      wire.push({ role: "user", content: images ? [{ type: "text", text }, ...images] : text });
     } else if (message.role === "tool") {
       const content = contentOf(message.text);
       wire.push({ role: "tool", tool_call_id: unanswered.shift(), content });

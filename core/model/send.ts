@@ -53,8 +53,7 @@ export async function send(
     const detail = "The API key holds a line break or a character outside ASCII.";
     throw new AttemptError({ kind: "key", detail, mayHaveCost: false });
   }
-  const at = (path: string): string =>
-    `${url.origin}${url.pathname.replace(/\/$/, "")}/${path}${url.search}`;
+  const at = (path: string): string => endpointOf(url, path);
   const headers = { authorization: apiKey ? `Bearer ${apiKey}` : null };
   if (wasUnreachable) await knock(at("models"), apiKey, signal);
   try {
@@ -65,6 +64,10 @@ export async function send(
     const report = error.error ?? error.message.replace(/^\d+ /, "");
     throw new AttemptError(failureOf(error.status, report, error.headers));
   }
+}
+
+export function endpointOf({ origin, pathname, search }: URL, path: string): string {
+  return `${origin}${pathname.replace(/\/$/, "")}/${path}${search}`;
 }
 
 /**

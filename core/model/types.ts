@@ -45,7 +45,8 @@ export interface AssistantMessage {
 
 /** After an assistant message come the results of its calls, one each and in their order. */
 export type Message =
-  | { role: "user"; text: string }
+  /** `images` are data URLs. */
+  | { role: "user"; text: string; images?: string[] }
   | AssistantMessage
   | { role: "tool"; text: string };
 

@@ -6,12 +6,15 @@ import type {
   ModelTarget,
   Usage,
 } from "../model/types.ts";
+import { mayBeAboutPictures } from "../model/failures.ts";
 import { SECOND, sleep } from "../time/wait.ts";
 
 /** The pauses before the second and third round through the models. */
 const RETRY_DELAYS_MS = [SECOND / 2, 2 * SECOND];
 const LONGEST_RETRY_AFTER_MS = 20 * SECOND;
 const MAX_ATTEMPTS = 6;
+/** More than most models count for a photo. The usage report corrects it. */
+const TOKENS_PER_PICTURE = 3000;
 const FREE: Usage = { input: 0, cached: 0, output: 0 };
 
 /** How an attempt ended. Without a usage report, all that was reserved counts as spent. */
@@ -90,7 +93,12 @@ async function attempt(
       model.targets = [target, ...model.targets.filter((other) => other !== target)];
     } else {
       const { failure } = result;
-      settlement = { failure, usage: failure.mayHaveCost ? undefined : FREE };
+      // A model that cannot see is still good for everyone else's messages.
+      const isModels = picturesIn(request) === 0 || !mayBeAboutPictures(failure);
+      settlement = {
+        failure: isModels ? failure : undefined,
+        usage: failure.mayHaveCost ? undefined : FREE,
+      };
     }
     return result;
   } finally {
@@ -105,7 +113,14 @@ function mayPass({ kind, retryAfterMs = 0 }: ModelFailure, round: number): boole
 }
 
 /** Three bytes a token overstates English and about matches Chinese. */
-function mostUsedBy({ system, messages, tools, maxOutputTokens }: ModelRequest): Usage {
-  const bytes = new TextEncoder().encode(JSON.stringify([system, messages, tools])).length;
-  return { input: Math.ceil(bytes / 3), cached: 0, output: maxOutputTokens };
+function mostUsedBy(request: ModelRequest): Usage {
+  const { system, messages, tools, maxOutputTokens } = request;
+  const words = messages.map((it) => ("images" in it ? it.text : it));
+  const bytes = new TextEncoder().encode(JSON.stringify([system, words, tools])).length;
+  const input = Math.ceil(bytes / 3) + picturesIn(request) * TOKENS_PER_PICTURE;
+  return { input, cached: 0, output: maxOutputTokens };
+}
+
+function picturesIn({ messages }: ModelRequest): number {
+  return messages.reduce((sum, it) => sum + (("images" in it && it.images?.length) || 0), 0);
 }

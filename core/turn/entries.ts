@@ -1,6 +1,7 @@
 import type { CallRecord } from "../action/perform.ts";
 import type { Earlier } from "../channel.ts";
 import type { AssistantMessage, Message } from "../model/types.ts";
+import { type Attached, type Contents, picturesOf, spellFile } from "./attached.ts";
 
 /** Something that a person wrote, or that the runtime tells the model. */
 export interface Said {
@@ -11,6 +12,7 @@ export interface Said {
   /** The sender's. What the runtime says has none. */
   name?: string;
   quote?: { name: string; text: string; isOutside?: boolean };
+  files?: Attached[];
   /** Forwarded, or from someone who is not admitted. */
   isOutside?: boolean;
   /** What the runtime has to add, such as that the message arrived late. */
@@ -33,9 +35,12 @@ const NOT_RUN = "Not run: the turn ended first.";
 const UNKNOWN = "Interrupted: it may or may not have happened. Do not repeat it unless asked to.";
 
 /** Every call gets a result here, whatever became of it, so a provider never sees half a pair. */
-export function toMessages(entries: Entry[]): Message[] {
+export function toMessages(entries: Entry[], contents?: Contents): Message[] {
   return entries.flatMap((entry): Message[] => {
-    if (entry.role === "user") return [{ role: "user", text: spell(entry) }];
+    if (entry.role === "user") {
+      const images = picturesOf(entry.files ?? [], contents);
+      return [{ role: "user", text: spell(entry, contents), ...(images.length > 0 && { images }) }];
+    }
     if (!entry.text && entry.calls.length === 0) return [];
     const { journal, isCutShort: _, isUnbacked: _isUnbacked, ...message } = entry;
     const results = entry.calls.map((_call, index) => resultOf(journal[index]));
@@ -56,6 +61,10 @@ export function journalOf(entries: Entry[]): CallRecord[] {
   return entries.flatMap((entry) => (entry.role === "assistant" ? entry.journal : []));
 }
 
+export function filesOf(entries: Entry[]): Attached[] {
+  return entries.flatMap((entry) => (entry.role === "user" && entry.files) || []);
+}
+
 export function hasChanged(entries: Entry[]): boolean {
   return journalOf(entries).some(({ changes }) => changes);
 }
@@ -65,8 +74,9 @@ export function outsideWords(entry: Entry): string[] {
   if (entry.role === "assistant") {
     return entry.journal.flatMap(({ isOutside, result = "" }) => (isOutside ? result : []));
   }
-  const { quote, isOutside, text } = entry;
-  return [...(quote?.isOutside ? [quote.text] : []), ...(isOutside ? [text] : [])];
+  const { quote, isOutside, text, files = [] } = entry;
+  const shown = files.filter((file) => file.shown).map((file) => spellFile(file));
+  return [...(quote?.isOutside ? [quote.text] : []), ...(isOutside ? [text] : []), ...shown];
 }
 
 /** Outside content leaves the request when its turn ends. `id` lets the model read it again. */
@@ -83,6 +93,7 @@ export function withoutOutside(entry: Entry, id: number): Entry {
     ...entry,
     text: isOutside ? gone : text,
     isOutside: false,
+    files: entry.files?.map(({ shown: _, ...file }) => file),
     quote: quote?.isOutside ? { name: quote.name, text: gone } : quote,
   };
 }
@@ -98,7 +109,10 @@ function resultOf(record: CallRecord | undefined): string {
     : result;
 }
 
-function spell({ label, note, quote, isOutside, text }: Said): string {
+function spell(
+  { label, note, quote, isOutside, text, files = [] }: Said,
+  contents?: Contents,
+): string {
   const remarks = [
     label,
     note,
@@ -107,5 +121,6 @@ function spell({ label, note, quote, isOutside, text }: Said): string {
   ];
   // A line of the message cannot pass for the label of another.
   const body = text.replace(/^(?=\s{0,8}\[\w{3} \d{4}-)/gm, "\\");
-  return `[${remarks.filter(Boolean).join("; ")}]\n${body}`;
+  const lines = files.map((file) => spellFile(file, contents));
+  return [`[${remarks.filter(Boolean).join("; ")}]`, body, ...lines].join("\n");
 }

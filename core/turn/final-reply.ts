@@ -1,5 +1,6 @@
 import { literal } from "../reply/literal.ts";
-import { type Entry, hasChanged, journalOf, type Step } from "./entries.ts";
+import { problemsOf } from "./attached.ts";
+import { type Entry, filesOf, hasChanged, journalOf, type Step } from "./entries.ts";
 import { failedToSchedule, isBacked, withoutMark } from "./promises.ts";
 
 /** What the model writes when a scheduled task has nothing to report. */
@@ -23,13 +24,14 @@ export function finalReply(entries: Entry[], step: Step): string {
   return reply.filter(Boolean).join("\n\n") || (hasChanged(entries) ? "Done." : "");
 }
 
-/** The turn's changes, from their saved records. These are told however the turn ends. */
+/** The turn's unread files and its changes, from their saved records. These are told however the turn ends. */
 export function statements(entries: Entry[]): string[] {
   const calls = entries.flatMap((entry) => (entry.role === "assistant" ? entry.calls : []));
-  return journalOf(entries).flatMap(({ state, changes, said }, index) => {
+  const changed = journalOf(entries).flatMap(({ state, changes, said }, index) => {
     if (state === "done") return changes && said ? said : [];
     return changes ? unsureOf(literal(calls[index]?.name.replaceAll("_", " ") ?? "")) : [];
   });
+  return [...problemsOf(filesOf(entries)), ...changed];
 }
 
 export function unsureOf(what: string): string {

@@ -3,7 +3,8 @@ import type { Request } from "../action/execute.ts";
 import { perform, type Slot } from "../action/perform.ts";
 import type { ModelFailure, ModelRequest } from "../model/types.ts";
 import { type Answer, ask, type ModelAccess, type OverBudget } from "./ask.ts";
-import { type Entry, outsideWords, type Step, toMessages } from "./entries.ts";
+import type { Attached, Contents } from "./attached.ts";
+import { type Entry, filesOf, outsideWords, type Step, toMessages } from "./entries.ts";
 import { isComposed } from "./links.ts";
 import { isAllClear, mayPromise, PROMISE_CHECK } from "./promises.ts";
 import { inputOf, LOAD_TOOLS, loadedGroups, toolsFor } from "./tools.ts";
@@ -20,6 +21,7 @@ export interface TurnLog {
   history: Entry[][];
   /** This turn's entries so far. */
   entries(): Entry[];
+  contentsOf(files: Attached[]): Promise<Contents>;
   /** Whether outside content has been in this conversation, where answers may still echo it. */
   hasHeldOutside(): boolean;
   /** Adds the step, or replaces it if it is the turn's latest. */
@@ -130,7 +132,11 @@ async function askToContinue<Services>(
   const { system, cacheKey, model, actions, notes } = turn;
   const whole = turn.log.history;
   const tools = toolsFor(actions, [...whole.flat(), ...entries]);
-  const current = toMessages(entries);
+  const files = filesOf(entries);
+  const current = toMessages(
+    entries,
+    files.length > 0 ? await turn.log.contentsOf(files) : undefined,
+  );
   const newest = current.findLast(({ role }) => role === "user");
   if (newest && notes) newest.text = `${notes}\n\n${newest.text}`;
 

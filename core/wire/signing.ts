@@ -1,4 +1,4 @@
-import { base64url, errors, jwtVerify, SignJWT } from "jose";
+import { base64url, errors, type JWTPayload, jwtVerify, SignJWT } from "jose";
 
 /** Who a signed request is for. A token for one is worthless to the others. */
 export type Recipient = "worker" | "host" | "operator";
@@ -38,8 +38,17 @@ export class Signer {
   /** Resolves with the token's unique id, or undefined if it is forged, expired or misplaced. */
   async verify(
     authorization: string | null | undefined,
-    { recipient, path, body }: SignedRequest,
+    request: SignedRequest,
   ): Promise<string | undefined> {
+    const claims = await this.claimsIn(authorization, request);
+    return claims && claims.sha256 === (await sha256(request.body)) ? claims.jti : undefined;
+  }
+
+  /** All of `verify` that can be done before the body is read. */
+  async claimsIn(
+    authorization: string | null | undefined,
+    { recipient, path }: Omit<SignedRequest, "body">,
+  ): Promise<JWTPayload | undefined> {
     try {
       const token = authorization?.replace(/^Bearer /, "") ?? "";
       const { payload } = await jwtVerify(token, await this.#key, {
@@ -48,8 +57,7 @@ export class Signer {
         requiredClaims: ["exp", "jti"],
         clockTolerance: CLOCK_TOLERANCE_S,
       });
-      const isBound = payload.path === path && payload.sha256 === (await sha256(body));
-      return isBound ? payload.jti : undefined;
+      return payload.path === path ? payload : undefined;
     } catch (error) {
       if (error instanceof errors.JOSEError) return undefined;
       throw error;

@@ -1,6 +1,7 @@
 import { journalOf } from "../../core/turn/entries.ts";
 import type { Chore } from "../../features/chore.ts";
 import { Attempt } from "./attempt.ts";
+import { overhear } from "./media/arriving.ts";
 import type { Parts } from "./parts.ts";
 import type { Summariser } from "./summariser.ts";
 
@@ -20,7 +21,7 @@ export class Answerer implements Chore {
   async work(): Promise<void> {
     const { turns, stragglers } = this.parts;
     const { turn, isNew } = turns.next();
-    if (!turn) return;
+    if (!turn) return overhear(this.parts);
     const signal = turns.startAttempt();
     const attempt = new Attempt(this.parts, turn, signal).run(isNew && !turn.job);
     // A model call ends when it is aborted. A tool may not, and the next turn must not wait for it.

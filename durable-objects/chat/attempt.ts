@@ -3,14 +3,19 @@ import type { Clearance } from "../../core/delivery.ts";
 import type { Actor } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE, sleep } from "../../core/time/wait.ts";
+import { mayBeAboutPictures } from "../../core/model/failures.ts";
 import type { ModelRequest } from "../../core/model/types.ts";
-import { type Entry, entryOf } from "../../core/turn/entries.ts";
+import { type Entry, entryOf, type Step } from "../../core/turn/entries.ts";
 import { failureOf, FAILURES } from "../../core/turn/failures.ts";
+import { finalReply } from "../../core/turn/final-reply.ts";
 import { systemPrompt } from "../../core/turn/prompt.ts";
 import { runTurn, type TurnEnd, type TurnLog } from "../../core/turn/run-turn.ts";
 import type { Brief } from "../workspace/chat-desk.ts";
 import { type Ending, endTurn } from "./ending.ts";
 import { forModel, type Window } from "./history.ts";
+import { Opener } from "./media/opener.ts";
+import { TurnFiles } from "./media/turn-files.ts";
+import type { VoiceNote } from "./media/voice.ts";
 import { modelAccess } from "./model-access.ts";
 import type { Parts } from "./parts.ts";
 import type { Located } from "./transcript.ts";
@@ -20,6 +25,7 @@ import { showTyping } from "./typing.ts";
 /** A turn that is taken up this often without progress is what keeps crashing. */
 const MAX_ATTEMPTS = 6;
 const MAX_QUESTION_LENGTH = 2000;
+const BLIND = "The model that I use would not take pictures. Tell me in words what they show.";
 
 /** One run at a turn, from wherever its transcript has got to. */
 export class Attempt {
@@ -54,6 +60,11 @@ export class Attempt {
     // Counted before it runs, since a crash leaves no chance to count afterwards.
     if (turn.attempts >= MAX_ATTEMPTS) return this.#end({ failure: FAILURES.keepsCrashing });
     if (turn.attempts > 0) this.#setAttempts(turn.attempts + 1);
+    const opener = new Opener(parts, turn, signal);
+    if (opener.gather(actor)) {
+      await opener.open(route);
+      return this.#suspend();
+    }
     parts.turns.noteAsking();
 
     const window = parts.turns.context ? { turns: [] } : parts.history.before(turn, actor.since);
@@ -68,13 +79,32 @@ export class Attempt {
     const end = await this.#runLoop(brief, actor, window, draft?.show).finally(fallSilent);
     signal.throwIfAborted();
     if (!end) return this.#end();
-    if (end.end === "suspended") {
-      this.#setAttempts(0);
-      return undefined;
-    }
+    if (end.end === "suspended") return this.#suspend();
+    const mayBeBlind = end.end === "model-failed" && mayBeAboutPictures(end.failure);
+    if (mayBeBlind && new TurnFiles(parts, turn.id).withdrawPictures(BLIND)) return this.#suspend();
     if (end.end !== "replied") return this.#end({ failure: failureOf(end) });
-    await this.#end({ step: end.step });
+    const isAloud = !turn.job && parts.voice.isOnFor(turn.speaker);
+    await this.#end({ step: end.step, voice: isAloud ? await this.#record(end.step) : undefined });
     return window;
+  }
+
+  /** Leaves the turn for another attempt, which starts afresh from what this one has stored. */
+  #suspend(): undefined {
+    this.signal.throwIfAborted();
+    this.#setAttempts(0);
+  }
+
+  async #record(step: Step): Promise<VoiceNote | undefined> {
+    const { parts, turn, signal } = this;
+    const { route } = this.#clearance;
+    const reply = finalReply(this.#entries(), step);
+    const note =
+      route &&
+      (await parts.voice.record(turn, route, reply, signal, (latest) => {
+        this.#clearance = latest;
+      }));
+    signal.throwIfAborted();
+    return note;
   }
 
   /** Resolves with undefined if the speaker has lost access. */
@@ -129,10 +159,12 @@ export class Attempt {
   #log(window: Window): TurnLog {
     const { transcript, id } = this.parts;
     const { turn } = this;
+    const turnFiles = new TurnFiles(this.parts, turn.id);
     let latestStep: Located | undefined;
     return {
       id: `${id}.${turn.id}`,
       history: this.parts.turns.context?.map((it) => [entryOf(it)]) ?? forModel(window),
+      contentsOf: (files) => turnFiles.contentsOf(files),
       hasHeldOutside: () => transcript.hasHeldOutside(turn.id),
       entries() {
         const located = transcript.of(turn.id);

@@ -88,6 +88,7 @@ export class Clerk implements Chore {
         reply,
         press ? undefined : quoteOf({ ...command, text: `/${command.name}` }),
       );
+      this.parts.outbox.sendFiles(route, command.seq);
     } else {
       reports.decision(command.key, "revoked", command.speaker.address);
     }

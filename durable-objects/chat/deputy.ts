@@ -38,6 +38,7 @@ export class Deputy implements Chore {
       state === "done" && !said && isOutside === true;
     const isAllForModel = journal.length === proposals.length && journal.every(isForModel);
     if (route && !isAllForModel) outbox.say(route, report, { isUnprompted: verdict === "expired" });
+    if (route) outbox.sendFiles(route, event.seq);
     const results = journal.flatMap(({ state, said, result }) =>
       state === "done" && !said ? `Result: ${result}` : [],
     );

@@ -7,10 +7,11 @@ import { type Failure, FAILURES } from "../../core/turn/failures.ts";
 import { finalReply, statements } from "../../core/turn/final-reply.ts";
 import { withoutMark } from "../../core/turn/promises.ts";
 import { requestText } from "../../features/approvals/wording.ts";
+import type { VoiceNote } from "./media/voice.ts";
 import type { Parts } from "./parts.ts";
 import type { OpenTurn } from "./turns.ts";
 
-export type Ending = { step: Step } | { failure: Failure };
+export type Ending = { step: Step; voice?: VoiceNote } | { failure: Failure };
 
 /** Closes a turn and queues all that it has to say, in one write. */
 export async function endTurn(
@@ -33,7 +34,9 @@ export async function endTurn(
   const proposals = journalOf(entries).flatMap(({ proposal }) => proposal ?? []);
   const answer = "step" in ending ? finalReply(entries, ending.step) : "";
   const words = "step" in ending ? withoutMark(ending.step.text) : "";
-  const isEmpty = !answer && !job && proposals.length === 0;
+  const voice = "step" in ending ? ending.voice : undefined;
+  const isEmpty =
+    !answer && !job && proposals.length === 0 && parts.files.enclosed(turn.id).length === 0;
   const failure = "failure" in ending ? ending.failure : isEmpty ? FAILURES.emptyAnswer : undefined;
   const reply = failure ? await explain(parts, turn, actor, entries, failure) : answer;
   const requests =
@@ -61,7 +64,14 @@ export async function endTurn(
     const purpose = job && !failure ? { job } : undefined;
     const isSaid = job
       ? outbox.say(route, reply, { isUnprompted: true }, purpose)
-      : parts.reply(route, reply, turns.open?.quote, reply.startsWith(words) ? words.length : 0);
+      : parts.reply(
+          route,
+          reply,
+          turns.open?.quote,
+          reply.startsWith(words) ? words.length : 0,
+          voice,
+        );
+    outbox.sendFiles(route, turn.id);
     if (job && (failure || !isSaid)) reports.job(job, failure?.reason);
 
     for (const request of requests) {

@@ -2,6 +2,7 @@ import type { ChatEvent, CommandEvent, MessageEvent, RevisionEvent } from "../..
 import { HOUR, MINUTE, SECOND } from "../../core/time/wait.ts";
 import { assentIn } from "../../core/policy/assent.ts";
 import { journalOf } from "../../core/turn/entries.ts";
+import { withFiles } from "./media/arriving.ts";
 import type { Parts } from "./parts.ts";
 import { applyDecision, decide, release, steer, stepIn } from "./stepping-in.ts";
 
@@ -30,9 +31,10 @@ export function takeIn(parts: Parts, events: ChatEvent[]): void {
   turns.absorb();
 }
 
-function hear(parts: Parts, seq: number, event: MessageEvent | CommandEvent): void {
+function hear(parts: Parts, seq: number, given: MessageEvent | CommandEvent): void {
   const { inbox, outbox, chronicle } = parts;
-  if (event.isHeld && inbox.size >= MAX_HELD) return;
+  if (given.isHeld && inbox.size >= MAX_HELD) return;
+  const event = given.kind === "message" ? withFiles(parts, given) : given;
   const { at, ref, speaker } = event;
   const text = event.kind === "message" ? event.text : `/${event.name} ${event.rest}`.trim();
   const edits = event.kind === "command" ? event.edits : undefined;
@@ -127,12 +129,18 @@ function revise(parts: Parts, seq: number, revision: RevisionEvent): void {
   parts.chronicle.revise(target, author, text ?? DELETED);
   parts.posted.revise(spoken, target, text);
   turns.requote(target, text);
+  if (text === undefined) parts.files.dropWith(target, author);
   const versions = transcript.withRef(target, author);
   for (const version of versions) {
     const { entry } = version;
     history.noteRevised(version.turn);
     if (text !== entry.text && version.kind === "said") withdrawRequests(parts, version.turn);
-    const { note: _, quote: _quote, ...bare } = { note: "", quote: "", ...entry };
+    const {
+      note: _,
+      quote: _quote,
+      files: _files,
+      ...bare
+    } = { note: "", quote: "", files: [], ...entry };
     transcript.replace(
       version,
       text === undefined ? { ...bare, text: DELETED } : { ...entry, text },

@@ -45,6 +45,7 @@ export class ChatObject extends DurableObject<Env> {
       outbox,
       reports,
       summariser,
+      files: parts.files,
       shredder: this.#shredder,
     });
   }

@@ -1,16 +1,18 @@
 import type { Channels } from "../../channels/index.ts";
-import type { Outgoing, Route, Trimmings } from "../../core/channel.ts";
+import type { Channel, Outgoing, Route, Trimmings } from "../../core/channel.ts";
 import type { JobRun } from "../../core/delivery.ts";
 import { faultOf, log } from "../../core/log.ts";
-import { compose } from "../../core/reply/compose.ts";
+import { compose, composeFile } from "../../core/reply/compose.ts";
 import { DAY, HOUR, MINUTE, retryTime, SECOND } from "../../core/time/wait.ts";
 import type { SendResult } from "../../core/wire/host.ts";
 import type { Chore } from "../../features/chore.ts";
 import type { ChatState } from "../../features/conversation/actions.ts";
+import type { Files } from "../../features/media/files.ts";
 import type { Store } from "../../features/store.ts";
 import { literal } from "../../core/reply/literal.ts";
 import { scrubSecrets } from "../../core/reply/scrub.ts";
 import type { Chronicle } from "./chronicle.ts";
+import type { VoiceNote } from "./media/voice.ts";
 import type { Posted } from "./posted.ts";
 import type { Reports } from "./reports.ts";
 
@@ -62,6 +64,7 @@ interface Parts {
   reports: Reports;
   chronicle: Chronicle;
   posted: Posted;
+  files: Files;
   currentRoute(): Promise<Route | undefined>;
 }
 
@@ -73,11 +76,55 @@ export class Outbox implements Chore {
 
   /** Waits for nothing, so it is durable with the caller's other writes. */
   say(route: Route, markdown: string, trimmings: Trimmings = {}, purpose?: Purpose): boolean {
-    const { store, channels, posted } = this.parts;
-    const now = Date.now();
+    const { channels, posted } = this.parts;
     const messages = compose(channels.of(route.channel), route, markdown, trimmings, (keys) =>
       posted.has(keys),
     );
+    return this.#queue(route, messages, markdown, purpose);
+  }
+
+  /** The written reply is queued with its voice note, to go if the channel refuses that. */
+  sayAloud(
+    route: Route,
+    markdown: string,
+    trimmings: Trimmings,
+    { file, links }: VoiceNote,
+  ): boolean {
+    const { channels, posted } = this.parts;
+    const channel = channels.of(route.channel);
+    const [otherwise, more] = compose(channel, route, markdown, trimmings, (keys) =>
+      posted.has(keys),
+    );
+    if (more) return this.say(route, markdown, trimmings);
+    const note = { ...trimmings, id: channel.newMessageId(), text: "", plain: "", file, otherwise };
+    this.#queue(route, [note], markdown);
+    this.say(route, links.map((link) => `<${link}>`).join("\n"));
+    return true;
+  }
+
+  /** Queues the files that were made for the reply to inbox event `seq`. */
+  sendFiles(route: Route, seq: number): boolean {
+    const { channels, posted, files } = this.parts;
+    const enclosed = files.enclosed(seq);
+    for (const { id, name, mime, caption } of enclosed) {
+      const kind = /^image\/(png|jpeg)$/.test(mime) ? "image" : "document";
+      const messages = composeFile(
+        channels.of(route.channel),
+        route,
+        { id, kind, name, mime },
+        caption ?? "",
+        (keys) => posted.has(keys),
+      );
+      const shown = `(sent a file: ${messages[0]?.file?.name})`;
+      this.#queue(route, messages, `${literal(shown)}\n${caption}`.trim());
+      files.noteQueued(id);
+    }
+    return enclosed.length > 0;
+  }
+
+  #queue(route: Route, messages: Outgoing[], markdown: string, purpose?: Purpose): boolean {
+    const { store } = this.parts;
+    const now = Date.now();
     let last: number | undefined;
     for (const message of messages) {
       const query = `INSERT INTO outbox (message, state, at, due, purpose) VALUES (?1, 'queued', ?2, ?2, ?3)
@@ -97,7 +144,7 @@ export class Outbox implements Chore {
     }
     // The reader of a masked group is shown what was sent there.
     const text = route.isMasked
-      ? literal(messages.map(({ plain }) => plain).join("\n"))
+      ? literal(messages.map(shownOf).join("\n"))
       : scrubSecrets(markdown, route.secrets);
     const author = purpose?.human
       ? { from: "human" as const, ...purpose.human }
@@ -203,11 +250,21 @@ export class Outbox implements Chore {
     // Written first, since a crash during the attempt leaves exactly this much known.
     this.#mark(row.seq, "unknown", row.doubts + 1, row.due);
     const message = outgoingOf(row);
-    const result = await channel.send(route, message).catch((error: unknown): SendResult => {
+    const result = await this.#send(channel, route, message).catch((error: unknown): SendResult => {
       log("warn", "send.unanswered", { channel: channel.name, ...faultOf(error) });
       return { status: "unknown" };
     });
-    this.#record(row, result);
+    if (result.status !== "refused" || !message.otherwise) return this.#record(row, result);
+    const query = "UPDATE outbox SET message = ?, state = 'queued', doubts = 0 WHERE seq = ?";
+    this.parts.store.run(query, JSON.stringify(message.otherwise), row.seq);
+  }
+
+  async #send(channel: Channel, route: Route, message: Outgoing): Promise<SendResult> {
+    const { file } = message;
+    if (!file) return channel.send(route, message);
+    const bytes = await this.parts.files.bytes(file.id);
+    if (!bytes || !channel.media) return { status: "refused", reason: "its file is gone" };
+    return channel.media.send(route, message, file, bytes);
   }
 
   #record(row: Row, result: SendResult): void {
@@ -247,6 +304,11 @@ export class Outbox implements Chore {
   #head(): Row | undefined {
     return this.parts.store.one("SELECT * FROM outbox WHERE due IS NOT NULL ORDER BY seq LIMIT 1");
   }
+}
+
+function shownOf({ plain, file, otherwise }: Outgoing): string {
+  if (file?.kind === "voice") return otherwise?.plain ?? "";
+  return file ? `(sent a file: ${file.name})\n${plain}`.trim() : plain;
 }
 
 function purposeOf({ purpose }: Pick<Row, "purpose">): Purpose {

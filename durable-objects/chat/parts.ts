@@ -10,6 +10,8 @@ import type { Archive } from "../../features/search/actions.ts";
 import { SearchIndex } from "../../features/search/search-index.ts";
 import type { Conversation } from "../../features/conversation/actions.ts";
 import { ACTION_SOURCES, CHAT_ACTIONS } from "../../features/index.ts";
+import { Files } from "../../features/media/files.ts";
+import type { ChatFiles, ChatMedia } from "../../features/media/services.ts";
 import { Store } from "../../features/store.ts";
 import { MIGRATIONS } from "../../migrations/index.ts";
 import type { Env } from "../env.ts";
@@ -18,6 +20,9 @@ import { type WorkspaceServices, workspaceServices } from "../services.ts";
 import { chatAt, nameOf, workspaceAt, type WorkspaceStub } from "../stubs.ts";
 import { Chronicle } from "./chronicle.ts";
 import { Watchers } from "./watchers.ts";
+import { fileService } from "./media/file-service.ts";
+import { mediaService } from "./media/media-service.ts";
+import { Voice, type VoiceNote } from "./media/voice.ts";
 import { Guard } from "./guard.ts";
 import { History } from "./history.ts";
 import { Inbox, type Waiting } from "./inbox.ts";
@@ -36,6 +41,8 @@ export interface ChatServices extends WorkspaceServices {
   actions: Action<never>[];
   publicFetch: PublicFetch;
   archive: Archive;
+  files: ChatFiles;
+  media: ChatMedia;
   archiveOf(chat: string): Remote<Archive>;
 }
 
@@ -60,6 +67,8 @@ export class Parts {
   readonly outbox: Outbox;
   readonly chronicle: Chronicle;
   readonly posted: Posted;
+  readonly files: Files;
+  readonly voice = new Voice(this);
   readonly watchers: Watchers;
   readonly #workspaceId: string;
 
@@ -85,7 +94,9 @@ export class Parts {
     this.chronicle = new Chronicle(store);
     this.posted = new Posted(store, id);
     this.watchers = new Watchers(store, id, () => this.workspace);
+    this.files = new Files(store, env.FILES, `${workspace}/${id}`);
     this.outbox = new Outbox({
+      files: this.files,
       chronicle: this.chronicle,
       posted: this.posted,
       store,
@@ -100,8 +111,16 @@ export class Parts {
   }
 
   /** Queues an answer to something that was just said. False if there was nothing in it. */
-  reply(route: Route, markdown: string, quote?: Quote, written?: number): boolean {
-    const isSaid = this.outbox.say(route, markdown, { quote, written });
+  reply(
+    route: Route,
+    markdown: string,
+    quote?: Quote,
+    written?: number,
+    voice?: VoiceNote,
+  ): boolean {
+    const isSaid = voice
+      ? this.outbox.sayAloud(route, markdown, { quote }, voice)
+      : this.outbox.say(route, markdown, { quote, written });
     if (isSaid) this.guard.noteReply();
     return isSaid;
   }
@@ -162,6 +181,8 @@ export class Parts {
         return fetchOver(env.PUBLIC_WEB)(url, init);
       },
       archive: history,
+      files: fileService(this, seq),
+      media: mediaService(this, seq),
       archiveOf: (chat) => chatAt(env, this.#workspaceId, chat).archive,
       conversation: {
         reset: () => transcript.startOver(seq),

@@ -21,6 +21,7 @@ export class Shredder implements Chore {
     const oldest = earliest([
       transcript.oldest(1)[0]?.heard,
       outbox.oldestFinished(),
+      this.parts.files.oldest(),
       this.parts.chronicle.oldest(),
     ]);
     return oldest === undefined ? undefined : oldest + days * DAY + HOUR;
@@ -39,5 +40,6 @@ export class Shredder implements Chore {
     outbox.dropFinishedBefore(cutoff);
     this.parts.chronicle.dropBefore(cutoff);
     this.parts.posted.dropBefore(cutoff);
+    this.parts.files.dropBefore(cutoff);
   }
 }

@@ -42,10 +42,11 @@ export function applyDecision(parts: Parts, heard: number): void {
 }
 
 /** Held messages take new places in the inbox, since turns must begin in the order of their numbers. */
-export function release({ inbox, chronicle }: Parts, isAllowed: boolean): void {
+export function release({ inbox, chronicle, files }: Parts, isAllowed: boolean): void {
   for (const { seq, ...event } of inbox.waiting("held")) {
     inbox.finish(seq);
     const place = isAllowed ? inbox.register(`released/${event.key}`) : undefined;
+    if (!isAllowed && event.ref) files.dropWith(event.ref, undefined);
     if (place === undefined) chronicle.drop(event.ref);
     else inbox.queue(place, { ...event, isHeld: false });
   }

@@ -73,6 +73,7 @@ export class Transcript {
       name: speaker.address ? speaker.name : undefined,
       note: [message.note, edit, late].filter(Boolean).join("; ") || undefined,
       quote: quote && quotesOutside ? { ...quote, isOutside: true } : quote,
+      files: message.files,
       isOutside: isOutside || undefined,
       amends: amends || undefined,
     };

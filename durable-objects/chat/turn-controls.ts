@@ -1,3 +1,4 @@
+import type { MessageEvent } from "../../core/delivery.ts";
 import { type Actor, admins } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { hasChanged } from "../../core/turn/entries.ts";
@@ -8,6 +9,7 @@ import type { OpenTurn, Turns } from "./turns.ts";
 
 const CALLED_OFF = "they then sent /stop, so do not act on it";
 const LEFT = "left for a person to answer, so do not act on it";
+const UNANSWERED = { wantsAnswer: false, listensFor: undefined };
 
 interface Parts {
   inbox: Inbox;
@@ -25,8 +27,10 @@ export class TurnControls {
     const { inbox, turns } = this.parts;
     const waiting = inbox
       .waiting("turn")
-      .filter((it) => it.seq < seq && it.wantsAnswer && !it.job && isOwnedBy(actor, it.speaker.id));
-    for (const it of waiting) inbox.queue(it.seq, { ...it, note: CALLED_OFF, wantsAnswer: false });
+      .filter(
+        (it) => it.seq < seq && mayWantAnswer(it) && !it.job && isOwnedBy(actor, it.speaker.id),
+      );
+    for (const it of waiting) inbox.queue(it.seq, { ...it, note: CALLED_OFF, ...UNANSWERED });
 
     const turn = turns.open;
     if (!turn || !isOwnedBy(actor, turn.speaker)) return waiting.length > 0;
@@ -39,8 +43,8 @@ export class TurnControls {
     const { inbox, turns } = this.parts;
     for (const it of [...inbox.waiting("turn"), ...inbox.waiting("held")]) {
       if (it.kind === "command") inbox.finish(it.seq);
-      else if (it.wantsAnswer && !it.job)
-        inbox.queue(it.seq, { ...it, note: LEFT, wantsAnswer: false });
+      else if (mayWantAnswer(it) && !it.job)
+        inbox.queue(it.seq, { ...it, note: LEFT, ...UNANSWERED });
     }
     const turn = turns.open;
     if (turn && !turn.job) this.#end(turn, LEFT);
@@ -58,6 +62,12 @@ export class TurnControls {
       transcript.remove(answer.seq);
     }
     this.#annotate(asked.turn, undefined);
+    for (const located of transcript.of(asked.turn)) {
+      const { entry } = located;
+      if (entry.role !== "user" || !entry.files) continue;
+      const files = entry.files.map(({ problem: _, ...file }) => file);
+      transcript.replace(located, { ...entry, files });
+    }
     transcript.reopen(asked);
     const { turn: id, agent, heard } = asked;
     const speaker = actor.person.id;
@@ -106,6 +116,10 @@ export class TurnControls {
     }
     return asked;
   }
+}
+
+function mayWantAnswer({ wantsAnswer, listensFor }: MessageEvent): boolean {
+  return wantsAnswer || listensFor !== undefined;
 }
 
 function isOwnedBy(actor: Actor, speaker: string | null): boolean {

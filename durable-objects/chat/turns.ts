@@ -1,5 +1,6 @@
 import type { Earlier, Quote } from "../../core/channel.ts";
 import type { JobRun, MessageEvent } from "../../core/delivery.ts";
+import { MEDIA_LIMITS } from "../../features/media/limits.ts";
 import type { Store } from "../../features/store.ts";
 import type { Inbox, Waiting } from "./inbox.ts";
 import type { Located, Transcript, TurnKey } from "./transcript.ts";
@@ -20,6 +21,8 @@ export interface OpenTurn extends TurnKey {
   /** In a group, the question that the reply quotes. */
   quote?: Quote;
   restarts: number;
+  /** How long its files have taken to read so far. */
+  openingMs?: number;
   /** How often it has been taken up since it last made progress. */
   attempts: number;
 }
@@ -75,7 +78,7 @@ export class Turns {
   add(seq: number, message: MessageEvent): void {
     const isNext =
       !this.open && (this.inbox.head("turn") ?? this.inbox.head("quick")) === undefined;
-    if (isNext) this.#beginWith([{ ...message, seq }]);
+    if (isNext && !message.listensFor) this.#beginWith([{ ...message, seq }]);
     else this.inbox.queue(seq, message);
   }
 
@@ -142,6 +145,7 @@ export class Turns {
   /** Moves messages to the transcript, up to and including the next turn's. */
   #beginWith(waiting: Waiting<MessageEvent>[]): void {
     for (const [index, message] of waiting.entries()) {
+      if (message.listensFor) return;
       if (!message.wantsAnswer) {
         this.#take(message.seq, message);
         continue;
@@ -180,21 +184,27 @@ export class Turns {
   ): Waiting<MessageEvent>[] {
     const floor = this.transcript.floorOf(turn.id);
     let [count, characters] = [0, used];
-    for (const [index, { seq, agent, speaker, wantsAnswer, text, job }] of waiting.entries()) {
+    for (const [index, message] of waiting.entries()) {
+      const { seq, agent, speaker, wantsAnswer, text, job, files, heard, listensFor } = message;
       characters += text.length;
       const isOthers =
         agent !== turn.agent || job !== undefined || (wantsAnswer && speaker.id !== turn.speaker);
       const isFull = characters > MAX_TURN_CHARACTERS && seq !== turn.id;
-      if (isOthers || isFull || this.transcript.floorOf(seq) !== floor) break;
-      if (wantsAnswer) count = index + 1;
+      if (isOthers || isFull || listensFor || this.transcript.floorOf(seq) !== floor) break;
+      // In a group, only one of an album's photos has the caption that names the assistant.
+      const isOfAlbum =
+        speaker.id === turn.speaker &&
+        files?.some((it) => !it.isSpeech) &&
+        heard - turn.heard < MEDIA_LIMITS.albumMs;
+      if (wantsAnswer || isOfAlbum) count = index + 1;
     }
     return waiting.slice(0, count);
   }
 
   #extend(turn: OpenTurn, messages: Waiting<MessageEvent>[]): void {
     for (const message of messages) this.#take(turn.id, message);
-    const last = messages.at(-1);
-    this.save({ ...turn, at: last?.at ?? turn.at, quote: last && quoteOf(last) });
+    const last = messages.findLast(({ wantsAnswer }) => wantsAnswer);
+    this.save({ ...turn, at: last?.at ?? turn.at, quote: last ? quoteOf(last) : turn.quote });
   }
 
   #take(turn: number, message: Waiting<MessageEvent>): void {

@@ -101,6 +101,8 @@ export class Arrival {
     // A held message is read only once its sender is admitted, so it is not outside content.
     const speaker = this.#speaker(person, isHeld ? "guest" : role);
     const event = reading.toEvent(speaker, heard, isHeld ? !situation.pause : action === "answer");
+    if (event?.kind === "message" && reason === "not-addressed")
+      event.listensFor = reading.spokenName;
     return event && { chat: chat.id, event: isHeld ? { ...event, isHeld } : event };
   }
 

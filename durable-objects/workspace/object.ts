@@ -144,6 +144,10 @@ export class WorkspaceObject extends DurableObject<Env> {
     return this.#parts.mcp;
   }
 
+  get mediaModels(): Parts["mediaModels"] {
+    return this.#parts.mediaModels;
+  }
+
   get memory(): Parts["memory"] {
     return this.#parts.memory;
   }

@@ -14,6 +14,7 @@ import { Routines } from "../../features/routines/routines.ts";
 import { Jobs } from "../../features/jobs/jobs.ts";
 import { Timekeeper } from "../../features/jobs/timekeeper.ts";
 import { Lists } from "../../features/lists/lists.ts";
+import { MediaModels } from "../../features/media/media-models.ts";
 import { Memory } from "../../features/memory/memory.ts";
 import { Days } from "../../features/budget/days.ts";
 import { Chats } from "../../features/chats/chats.ts";
@@ -75,6 +76,7 @@ export class Parts {
   readonly claims: ChatClaims;
   readonly profile: Profile;
   readonly models: Models;
+  readonly mediaModels: MediaModels;
   readonly budget: Budget;
   readonly probe: Probe;
   readonly memory: Memory;
@@ -143,6 +145,8 @@ export class Parts {
     this.claims = new ChatClaims(this);
     this.profile = new Profile(this);
     this.models = new Models(this);
+    this.mediaModels = new MediaModels(this);
+    this.grantors.push(this.mediaModels);
     this.budget = new Budget(this);
     this.probe = new Probe(this);
     this.memory = new Memory(store);

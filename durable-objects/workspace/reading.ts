@@ -91,6 +91,7 @@ export class Reading {
           quote: this.#quote(),
           quotes: quote?.ref,
           isShared: body.isShared,
+          attachments: speaker.role && this.#attachments(wantsAnswer),
           context: body.context,
           isOutside: forwarded || !speaker.role,
           wantsAnswer,
@@ -102,6 +103,23 @@ export class Reading {
       default:
         return undefined;
     }
+  }
+
+  /** For a voice note in a group's chatter, the name that would make it a question. */
+  get spokenName(): string | undefined {
+    const { body, forwarded } = this.inbound;
+    const isSpoken = body.kind === "message" && body.attachment?.kind === "voice" && !forwarded;
+    return isSpoken && this.parts.mediaModels.listensInGroups() ? this.agent.name : undefined;
+  }
+
+  #attachments(wantsAnswer: boolean): MessageEvent["attachments"] {
+    const { body, quote } = this.inbound;
+    const own = body.kind === "message" && body.attachment ? [body.attachment] : [];
+    const attachment = wantsAnswer ? quote?.attachment : undefined;
+    // The assistant's voice note says what the transcript already holds.
+    const isKnown = attachment?.kind === "voice" && this.#quotesAssistant();
+    const all = attachment && !isKnown ? [{ ...attachment, isQuoted: true }, ...own] : own;
+    return all.length > 0 ? all : undefined;
   }
 
   /** The model is shown names, where the channel writes digits. */

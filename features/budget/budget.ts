@@ -9,10 +9,9 @@ import type { OverBudget } from "../../core/turn/ask.ts";
 import type { Alerts } from "../alerts/alerts.ts";
 import type { Models } from "../models/models.ts";
 import { tariffOf } from "../models/prices.ts";
-import type { Named } from "../models/resting.ts";
 import type { People } from "../people/people.ts";
 import type { Settings } from "../settings/settings.ts";
-import type { Budgets } from "../settings/tables.ts";
+import type { Budgets, ModelChoice } from "../settings/tables.ts";
 import type { Store } from "../store.ts";
 import {
   type Amount,
@@ -36,7 +35,7 @@ export interface Payer {
 
 /** The proof of a reservation, which its holder hands back to settle it. */
 export interface Ticket extends Amount, Posting {
-  model: Named;
+  model: ModelChoice;
 }
 
 export interface UsageView extends Spending {
@@ -72,7 +71,7 @@ export class Budget extends RpcTarget {
   async reserve(
     caller: string,
     payer: Payer,
-    model: Named,
+    model: ModelChoice,
     most: Usage,
   ): Promise<Ticket | OverBudget> {
     const tariff = await tariffOf(this.parts.models.priced(model));

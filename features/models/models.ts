@@ -74,7 +74,7 @@ export class Models extends RpcTarget {
       });
   }
 
-  priced({ provider, model }: Named): Priced {
+  priced({ provider, model, price: given }: ModelChoice): Priced {
     const { workspace, agents: all, providers: known } = this.parts.settings.current;
     const choices = [
       ...workspace.models,
@@ -85,7 +85,7 @@ export class Models extends RpcTarget {
       (it) => it?.price && it.provider === provider && it.model === model,
     )?.price;
     const { baseUrl = "", kind } = known.find(({ id }) => id === provider) ?? {};
-    return { baseUrl, kind: kind ?? undefined, model, price };
+    return { baseUrl, kind: kind ?? undefined, model, price: given ?? price };
   }
 
   /** Rests a failing model, and tells the owner of a failure that a fallback would hide. */

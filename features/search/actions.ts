@@ -13,7 +13,7 @@ import type { Match } from "./search-index.ts";
 const SHOWN = 10;
 
 /** Their results copy things that the next speaker may not see, or that may be deleted. */
-export const RECALLING_TOOLS = ["search", "read_again"];
+export const RECALLING_TOOLS = ["search", "read_again", "read_file"];
 
 export interface Hit extends Pick<Match, "score"> {
   at: number;

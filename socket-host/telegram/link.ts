@@ -1,9 +1,14 @@
 import * as z from "zod";
-import { ALLOWED_UPDATES, TelegramCall, type TelegramLink } from "../../channels/telegram/wire.ts";
+import {
+  ALLOWED_UPDATES,
+  TelegramCall,
+  TelegramDownload,
+  type TelegramLink,
+} from "../../channels/telegram/wire.ts";
 import { faultOf, log } from "../../core/log.ts";
 import type { Answer } from "../answer.ts";
 import type { Link, LinkContext } from "../channel.ts";
-import { NetworkError } from "../http-client.ts";
+import { type HttpResponse, NetworkError } from "../http-client.ts";
 import { Note } from "../note.ts";
 import type { Problem, Report } from "../status.ts";
 import { pause, reconnectDelay } from "../waiting.ts";
@@ -24,7 +29,10 @@ interface Run {
 
 /** Registers a bot's webhook, or polls for it. */
 export class BotLink implements Link<TelegramLink> {
-  readonly calls = { call: (body: unknown) => this.#relay(TelegramCall.parse(body)) };
+  readonly calls = {
+    call: (body: unknown) => this.#call(TelegramCall.parse(body)),
+    download: (body: unknown) => this.#download(TelegramDownload.parse(body)),
+  };
   readonly #context: LinkContext;
   readonly #pump: Pump;
   readonly #self: Note<string[]>;
@@ -121,11 +129,21 @@ export class BotLink implements Link<TelegramLink> {
     }
   }
 
-  async #relay({ method, params }: TelegramCall): Promise<Answer> {
+  #call({ method, params, upload }: TelegramCall): Promise<Answer> {
+    const { signal } = this.#context;
+    return this.#relay("application/json", (api) => api.exchange(method, params, signal, upload));
+  }
+
+  #download({ path }: TelegramDownload): Promise<Answer> {
+    return this.#relay("application/octet-stream", (api) =>
+      api.download(path, this.#context.signal),
+    );
+  }
+
+  async #relay(type: string, ask: (api: BotApi) => Promise<HttpResponse>): Promise<Answer> {
     if (!this.#run) return { status: 503 };
     try {
-      const answer = await this.#run.api.exchange(method, params, this.#context.signal);
-      return { ...answer, type: "application/json" };
+      return { ...(await ask(this.#run.api)), type };
     } catch (error) {
       if (error instanceof NetworkError) return { status: error.mayHaveLeft ? 504 : 503 };
       throw error;

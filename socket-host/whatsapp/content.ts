@@ -118,6 +118,8 @@ function mediaOf(message: Message, carrier: Carrier): WhatsAppContent | undefine
     media,
     caption: captionOf(message),
     fileName: message.documentMessage?.fileName || undefined,
+    mime: file.mimetype || undefined,
+    size: Number(file.fileLength) || undefined,
     isVoiceNote: message.audioMessage?.ptt || undefined,
   };
 }

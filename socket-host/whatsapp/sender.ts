@@ -1,6 +1,7 @@
 import {
   type BinaryNode,
-  generateWAMessage,
+  generateWAMessageContent,
+  generateWAMessageFromContent,
   getBinaryNodeChild,
   getBinaryNodeChildren,
   type proto,
@@ -14,9 +15,12 @@ import type { Account } from "./account.ts";
 import { isGroup } from "./addresses.ts";
 import { isErrand, isListened } from "./filter.ts";
 import type { Session } from "./session.ts";
+import { upload } from "./upload.ts";
 
 const RESTRICTED = "463";
 const RETRY_AFTER_MS = 2000;
+/** A file that will not go must not hold up its chat for days. */
+const MAX_UPLOADS = 3;
 const LISTENING: SendResult = { status: "refused", reason: "This chat is only listened to" };
 const UNAPPROVED: SendResult = {
   status: "refused",
@@ -36,6 +40,7 @@ export class Sender {
   readonly #options: SenderOptions;
   readonly #inFlight = new Map<string, Promise<SendResult>>();
   readonly #awaitingVerdict = new Map<string, (result: SendResult) => void>();
+  readonly #failedUploads = new Map<string, number>();
   /** One at a time, so that the first refusal stops all that are queued behind it. */
   readonly #firstContacts = new Turnstile();
 
@@ -83,13 +88,37 @@ export class Sender {
     if (restriction.problem && this.#isFirstContact(request.to)) {
       result = { status: "refused", reason: "WhatsApp has restricted new chats from this number" };
     } else {
-      result = session ? await this.#transmit(session, request) : retry("Not connected");
+      result = session ? await this.#deliver(session, request) : retry("Not connected");
     }
     // An earlier attempt may have arrived, so "certainly not delivered" can no longer be said.
     return earlier && result.status === "retry" ? UNKNOWN : result;
   }
 
-  async #transmit(session: Session, request: WhatsAppSend): Promise<SendResult> {
+  /** An upload may take long, so it comes before the wait for a verdict. It is never made twice. */
+  async #deliver(session: Session, request: WhatsAppSend): Promise<SendResult> {
+    const { id, file, text } = request;
+    const { sent, context } = this.#account;
+    if (!file) return this.#transmit(session, request);
+    const failures = (this.#failedUploads.get(id) ?? 0) + 1;
+    this.#failedUploads.delete(id);
+    const content =
+      sent.find(id)?.message ??
+      (await upload(session.socket, file, text).catch((error: unknown) => {
+        log("warn", "host.upload-failed", { connection: context.connection, ...faultOf(error) });
+      }));
+    if (session.signal.aborted) return retry("Connection lost");
+    if (content) return this.#transmit(session, request, content);
+    if (failures >= MAX_UPLOADS)
+      return { status: "refused", reason: "The file could not be uploaded" };
+    this.#failedUploads.set(id, failures);
+    return retry("The upload failed");
+  }
+
+  async #transmit(
+    session: Session,
+    request: WhatsAppSend,
+    uploaded?: proto.IMessage,
+  ): Promise<SendResult> {
     const { config, connection } = this.#account.context;
     const verdict = Promise.withResolvers<SendResult>();
     const progress = { hasLeft: false, isAwaited: true };
@@ -98,7 +127,7 @@ export class Sender {
     this.#awaitingVerdict.set(request.id, verdict.resolve);
     session.signal.addEventListener("abort", onEnd);
 
-    this.#relay(session, request, progress).catch((error: unknown) => {
+    this.#relay(session, request, progress, uploaded).catch((error: unknown) => {
       log("warn", "host.send-failed", { connection, ...faultOf(error) });
       verdict.resolve(refusalFor(error) ?? unfinished());
     });
@@ -116,10 +145,11 @@ export class Sender {
     session: Session,
     request: WhatsAppSend,
     progress: { hasLeft: boolean; isAwaited: boolean },
+    uploaded: proto.IMessage | undefined,
   ): Promise<void> {
     const { id, to } = request;
     const { socket } = session;
-    const message = await this.#compose(session, request);
+    const message = await this.#compose(session, request, uploaded);
     // Sending and receiving move the same Signal sessions, and only this lock covers both.
     await socket.messageMutex.mutex(async () => {
       if (!progress.isAwaited || session.signal.aborted) return;
@@ -135,7 +165,11 @@ export class Sender {
     });
   }
 
-  async #compose({ socket, groups }: Session, request: WhatsAppSend): Promise<proto.IMessage> {
+  async #compose(
+    { socket, groups }: Session,
+    request: WhatsAppSend,
+    uploaded: proto.IMessage | undefined,
+  ): Promise<proto.IMessage> {
     const { id, to, text, quote } = request;
     const { chats, addresses } = this.#account;
     const timer = isGroup(to)
@@ -146,17 +180,18 @@ export class Sender {
       message: { conversation: quote.text },
     };
     // Without `linkPreview: null`, Baileys would fetch any URL in the text.
-    const { message } = await generateWAMessage(
-      to,
-      { text, linkPreview: null },
-      {
-        messageId: id,
-        userJid: socket.user?.id ?? "",
-        upload: socket.waUploadToServer,
-        ephemeralExpiration: timer,
-        quoted,
-      },
-    );
+    const content =
+      uploaded ??
+      (await generateWAMessageContent(
+        { text, linkPreview: null },
+        { upload: socket.waUploadToServer, jid: to },
+      ));
+    const { message } = generateWAMessageFromContent(to, content, {
+      messageId: id,
+      userJid: socket.user?.id ?? "",
+      ephemeralExpiration: timer,
+      quoted,
+    });
     return message ?? {};
   }
 

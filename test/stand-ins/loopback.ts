@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 
 export type Handler = (
   request: IncomingMessage,
   body: string,
   response: ServerResponse,
+  bytes: Buffer,
 ) => Promise<void>;
 
 export interface Loopback {
@@ -17,8 +18,8 @@ export interface Loopback {
 /** Serves on a free loopback port. An error in `handle` is left unhandled, to fail the test. */
 export async function serve(handle: Handler): Promise<Loopback> {
   const server = createServer((request, response) => {
-    void text(request).then(
-      (body) => handle(request, body, response),
+    void buffer(request).then(
+      (bytes) => handle(request, bytes.toString(), response, bytes),
       // The client went away before it had sent the whole request.
       () => response.destroy(),
     );

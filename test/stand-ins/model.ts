@@ -5,6 +5,7 @@ import { Feed } from "./feed.ts";
 import { sendJson, serve } from "./loopback.ts";
 import { type Answer, deltasOf, finishReasonOf, usageOf, wholeMessage } from "./model/answers.ts";
 import { type ErrorName, httpError, type HttpError, namedError } from "./model/errors.ts";
+import { MEDIA_PATH, MediaEndpoints } from "./model/media.ts";
 import { type Body, bodySchema, findViolation, textOf } from "./model/rules.ts";
 
 export interface SeenRequest {
@@ -57,6 +58,7 @@ export interface ModelServer {
   target: ModelTarget;
   /** May be replaced at any time. */
   script: Script;
+  media: MediaEndpoints;
   /** The requests that reached the script. */
   requests: SeenRequest[];
   /** Why each malformed request was refused. A correct client leaves it empty. */
@@ -101,6 +103,7 @@ export async function startModel(options: ModelOptions = {}): Promise<ModelServe
     { method, url, headers }: IncomingMessage,
     raw: string,
     response: ServerResponse,
+    bytes: Buffer,
   ): Promise<void> {
     if (apiKey && headers.authorization !== `Bearer ${apiKey}`) {
       return sendError(response, namedError(provider, "key"));
@@ -109,6 +112,11 @@ export async function startModel(options: ModelOptions = {}): Promise<ModelServe
     if (route === "GET /v1/models") {
       const data = [{ id: model, object: "model", created: 0, owned_by: provider }];
       return sendJson(response, 200, { object: "list", data });
+    }
+    if (MEDIA_PATH.test(route)) {
+      const sent = new Response(bytes, { headers: { "content-type": headers["content-type"]! } });
+      const answer = await standIn.media.answer(route, sent);
+      return void response.writeHead(answer.status).end(Buffer.from(await answer.arrayBuffer()));
     }
     if (route !== "POST /v1/chat/completions") return refuse(response, 404, `No route ${route}`);
     // JSON.stringify escapes a surrogate only when it has lost its other half.
@@ -136,6 +144,7 @@ export async function startModel(options: ModelOptions = {}): Promise<ModelServe
     target: { provider, kind: provider, baseUrl: url, apiKey, model },
     script: options.script ?? (({ input }): Reply => input),
     requests: feed.items,
+    media: new MediaEndpoints(),
     violations: [],
     nextRequest: (timeoutMs) => feed.next(timeoutMs),
     close,

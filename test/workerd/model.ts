@@ -1,7 +1,14 @@
 import * as z from "zod";
 import { type Answer, deltasOf, finishReasonOf, usageOf } from "../stand-ins/model/answers.ts";
 import { type ErrorName, namedError } from "../stand-ins/model/errors.ts";
-import { type Body, bodySchema, findViolation, textOf } from "../stand-ins/model/rules.ts";
+import { MediaEndpoints } from "../stand-ins/model/media.ts";
+import {
+  type Body,
+  bodySchema,
+  findViolation,
+  imagesOf,
+  textOf,
+} from "../stand-ins/model/rules.ts";
 
 export interface ModelRequest {
   /** Tells providers apart: any host that ends in `model.invalid` is served. */
@@ -26,6 +33,9 @@ export type Script = (request: ModelRequest) => Reply | Promise<Reply>;
 export class Model {
   /** May be replaced at any time. */
   script: Script = ({ said }) => `Re: ${said}`;
+  readonly media = new MediaEndpoints();
+  /** True refuses any request with a picture. */
+  isBlind = false;
   readonly requests: ModelRequest[] = [];
 
   constructor(private readonly violations: string[]) {}
@@ -62,6 +72,9 @@ export class Model {
     if (violation || !body) {
       this.violations.push(`The model refused a request: ${violation}`);
       return Response.json({ error: { message: violation } }, { status: 400 });
+    }
+    if (this.isBlind && imagesOf(body).length > 0) {
+      return Response.json({ error: { message: "unknown variant `image_url`" } }, { status: 400 });
     }
     const request = { host, body, raw, ...summarise(body) };
     this.requests.push(request);

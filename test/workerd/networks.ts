@@ -1,6 +1,8 @@
+import { base64url } from "jose";
 import {
   WhatsAppContactQuery,
   WhatsAppLookup,
+  WhatsAppMedia,
   WhatsAppSend,
 } from "../../channels/whatsapp/wire.ts";
 import { Assignment, type SendResult } from "../../core/wire/host.ts";
@@ -15,6 +17,8 @@ export interface Sent {
   at: number;
   /** The id of the message that it quotes. */
   quotes?: string;
+  /** With one, `text` is its caption. */
+  file?: { kind: string; name: string; mime: string; bytes: Uint8Array };
 }
 
 /** "lost" delivers the message and loses the answer. */
@@ -27,6 +31,9 @@ export class Networks {
   readonly attempts: Sent[] = [];
   /** The address of each sign of typing. */
   readonly typing: string[] = [];
+  /** What people have sent, by its id. A status is a failed download, and a promise a slow one. */
+  readonly files = new Map<string, Uint8Array | number | Promise<Uint8Array>>();
+  readonly downloads: string[] = [];
   readonly assignments = new Map<string, Assignment>();
   /** The linked phone's people and groups. */
   contacts: { jid: string; name: string }[] = [];
@@ -49,6 +56,7 @@ export class Networks {
     const [, , connection = "", verb] = path.split("/");
     if (path === "/status") return Response.json({ volume: "first" });
     if (verb === "send") return Response.json(this.#sendWhatsApp(WhatsAppSend.parse(payload)));
+    if (verb === "download") return this.#download(WhatsAppMedia.parse(payload).message.id);
     if (verb === "lookup") {
       const { numbers } = WhatsAppLookup.parse(payload);
       return Response.json(Object.fromEntries(numbers.map((it) => [it, [`${it}@s.whatsapp.net`]])));
@@ -63,33 +71,69 @@ export class Networks {
     return Response.json({});
   }
 
-  telegram({ pathname }: URL, body: string) {
+  async telegram({ pathname }: URL, body: string | FormData) {
     if (this.isTelegramDown) return new Response("Bad Gateway", { status: 502 });
-    const params = JSON.parse(body);
+    if (pathname.startsWith("/file/")) return this.#download(pathname.split("/").at(-1)!);
+    if (pathname.endsWith("/getFile")) {
+      const result = { file_path: `files/${JSON.parse(body as string).file_id}` };
+      return Response.json({ ok: true, result });
+    }
+    const { params, file } =
+      typeof body === "string"
+        ? { params: JSON.parse(body), file: undefined }
+        : await readForm(pathname, body);
     const to = [params.chat_id, params.message_thread_id].filter(Boolean).join("/");
-    if (!pathname.endsWith("/sendMessage")) {
+    if (!pathname.endsWith("/sendMessage") && !file) {
       if (pathname.endsWith("/sendChatAction")) this.typing.push(to);
       return Response.json({ ok: true, result: true });
     }
     const id = 1_000_000 + this.attempts.length;
-    const text = params.parse_mode ? parseHtml(params.text).text : params.text;
+    const written = params.text ?? params.caption ?? "";
+    const text = params.parse_mode ? parseHtml(written).text : written;
     const quotes = params.reply_parameters?.message_id.toString();
-    const verdict = this.#attempt({ to, id: String(id), text, at: Date.now(), quotes });
+    const verdict = this.#attempt({
+      to,
+      id: String(id),
+      text,
+      at: Date.now(),
+      quotes,
+      ...(file && { file }),
+    });
     if (verdict === "sent")
       return Response.json({ ok: true, result: { message_id: id, chat: { id: params.chat_id } } });
     const status = { lost: 504, retry: 429, refused: 403 }[verdict];
     return Response.json({ ok: false, error_code: status, description: verdict }, { status });
   }
 
-  #sendWhatsApp({ id, to, text, quote }: WhatsAppSend): SendResult {
-    const verdict = this.#attempt({ to, id, text, at: Date.now(), quotes: quote?.id });
+  async #download(id: string) {
+    this.downloads.push(id);
+    const file = (await this.files.get(id)) ?? 410;
+    return typeof file === "number" ? new Response(null, { status: file }) : new Response(file);
+  }
+
+  #sendWhatsApp({ id, to, text, quote, file: sent }: WhatsAppSend): SendResult {
+    const file = sent && {
+      kind: sent.kind,
+      name: sent.name,
+      mime: sent.mime,
+      bytes: base64url.decode(sent.data),
+    };
+    const verdict = this.#attempt({
+      to,
+      id,
+      text,
+      at: Date.now(),
+      quotes: quote?.id,
+      ...(file && { file }),
+    });
     if (verdict === "lost") return { status: "unknown" };
     return verdict === "sent" ? { status: verdict } : { status: verdict, reason: verdict };
   }
 
   #attempt(message: Sent) {
-    const { id, text } = message;
-    if (!text.trim() || text.length > 4096) this.violations.push("A message had a bad length");
+    const { id, text, file } = message;
+    if (file ? text.length > 1024 : !text.trim() || text.length > 4096)
+      this.violations.push("A message had a bad length");
     // A retry may add that it is late.
     if (this.attempts.some((it) => it.id === id && !text.startsWith(it.text))) {
       this.violations.push("Two different messages shared an id");
@@ -100,4 +144,14 @@ export class Networks {
     if (arrives && !this.delivered.some((it) => it.id === id)) this.delivered.push(message);
     return verdict;
   }
+}
+
+async function readForm(pathname: string, form: FormData) {
+  const field = pathname.split("/send").at(-1)!.toLowerCase();
+  const upload = form.get(field) as File;
+  const params: any = Object.fromEntries(form);
+  params.reply_parameters &&= JSON.parse(params.reply_parameters);
+  const bytes = new Uint8Array(await upload.arrayBuffer());
+  const kind = field === "photo" ? "image" : field;
+  return { params, file: { kind, name: upload.name, mime: upload.type, bytes } };
 }

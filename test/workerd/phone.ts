@@ -88,6 +88,56 @@ export class Phone {
     );
   }
 
+  /** Makes a message with a file without sending it. */
+  attach(
+    kind: "image" | "voice" | "document",
+    file: Uint8Array | number | Promise<Uint8Array>,
+    {
+      caption,
+      name,
+      size,
+      ...extras
+    }: Extras & { caption?: string; name?: string; size?: number } = {},
+  ): Written {
+    const id = String(++lastId);
+    this.world.networks.files.set(id, file);
+    const message = {
+      id,
+      chat: this.chat.addresses[0],
+      sender: this.account.addresses[0],
+      fromMe: false,
+    };
+    const media = {
+      type: kind === "voice" ? "audio" : kind,
+      mediaKey: "",
+      fileSha256: "",
+      message,
+    };
+    const content = {
+      type: "media",
+      media,
+      caption,
+      fileName: name,
+      size,
+      isVoiceNote: kind === "voice",
+    };
+    const held = { file_id: id, file_name: name, file_size: size };
+    const field = kind === "image" ? { photo: [{ file_id: "thumbnail" }, held] } : { [kind]: held };
+    const update = {
+      message: { ...this.#message(id, "", extras), text: undefined, caption, ...field },
+    };
+    return this.#event(id, content, update, extras);
+  }
+
+  /** A reply to someone's message, which carries that message's content. */
+  replyTo({ payload: quoted }: Written & { payload: any }, text: string): Written {
+    const written: Written & { payload: any } = this.write(text);
+    const { payload } = written;
+    if (payload.message) payload.message.reply_to_message = quoted.message;
+    else payload.quote = { ...quoted, sentByHost: false };
+    return written;
+  }
+
   edit({ id }: Written, text: string): Written {
     const edited = { ...this.#message(id, text, {}), edit_date: Math.floor(Date.now() / SECOND) };
     return this.#event(

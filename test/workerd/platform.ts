@@ -146,7 +146,23 @@ export class Platform {
       return [kind, { getByName }];
     });
     const PUBLIC_WEB = { fetch: (url: string, init: RequestInit) => this.publicWeb(url, init) };
-    return { ...env, PUBLIC_WEB, ...Object.fromEntries(namespaces) };
+    const FILES = this.#bucket((bindings as any).FILES);
+    return { ...env, PUBLIC_WEB, ...Object.fromEntries(namespaces), FILES };
+  }
+
+  /** R2, with a point before and after each call. A body is read at once, while it is awaited. */
+  #bucket(real: R2Bucket) {
+    const call = <Result>(label: string, work: () => Promise<Result>) =>
+      this.#around(current.getStore(), `R2 ${label}`, () => this.awaiting(work()));
+    const whole = async (key: string) => {
+      const bytes = await (await real.get(key))?.arrayBuffer();
+      return bytes && { arrayBuffer: async () => bytes };
+    };
+    return {
+      get: (key: string) => call("get", () => whole(key)),
+      put: (key: string, value: string) => call("put", () => real.put(key, value)),
+      delete: (keys: string[]) => call("delete", () => real.delete(keys)),
+    };
   }
 
   enter(kind: Kind, state: DurableObjectState): Life {

@@ -28,6 +28,7 @@ import { ACTIONS } from "../../durable-objects/chat/parts.ts";
 import type { Env } from "../../durable-objects/env.ts";
 import { timetableAt, workspaceAt } from "../../durable-objects/stubs.ts";
 import { OWNER } from "../../features/people/people.ts";
+import { MEDIA_PATH } from "../stand-ins/model/media.ts";
 import { Model } from "./model.ts";
 import { Networks } from "./networks.ts";
 import { type Account, type ChannelName, Phone, SELF, type Written } from "./phone.ts";
@@ -287,9 +288,17 @@ export class World {
     const verb = url.pathname.split("/").at(-1)!;
     const isModel = url.host.endsWith("model.invalid");
     const answer = async () => {
+      if (isModel && MEDIA_PATH.test(url.pathname)) {
+        const sent = {
+          json: async () => JSON.parse(body),
+          formData: async () => init.body as FormData,
+        };
+        return model.media.answer(url.pathname, sent);
+      }
       if (isModel) return model.answer(url, body);
       if (url.host === "host.invalid") return networks.host(url, body, new Headers(init.headers));
-      if (url.host === "api.telegram.org") return networks.telegram(url, body);
+      if (url.host === "api.telegram.org")
+        return networks.telegram(url, init.body instanceof FormData ? init.body : body);
       if (url.host !== "tools.invalid") throw new Error(`Nothing stands in for ${url.host}`);
       return Response.json(await this.#tools.get(verb)!(JSON.parse(body)));
     };

@@ -9,14 +9,23 @@ export const REASONING_DETAILS = [
 ];
 
 const name = z.string().regex(/^[\w-]{1,64}$/);
+const image = z.strictObject({
+  type: z.literal("image_url"),
+  image_url: z.strictObject({
+    url: z.string().regex(/^data:image\/(jpeg|png|gif|webp);base64,[\w+/]+=*$/),
+  }),
+});
 const content = z.union([
   z.string(),
   z.array(
-    z.strictObject({
-      type: z.literal("text"),
-      text: z.string().min(1),
-      cache_control: z.strictObject({ type: z.literal("ephemeral") }).optional(),
-    }),
+    z.union([
+      image,
+      z.strictObject({
+        type: z.literal("text"),
+        text: z.string().min(1),
+        cache_control: z.strictObject({ type: z.literal("ephemeral") }).optional(),
+      }),
+    ]),
   ),
 ]);
 const call = z.strictObject({
@@ -72,7 +81,15 @@ type Assistant = z.output<typeof assistant>;
 
 export function textOf(message: Body["messages"][number]): string {
   const value = message.content ?? "";
-  return typeof value === "string" ? value : value.map((part) => part.text).join("");
+  return typeof value === "string"
+    ? value
+    : value.map((part) => ("text" in part ? part.text : "")).join("");
+}
+
+/** The data URLs of all the pictures in a request. */
+export function imagesOf({ messages }: Body): string[] {
+  const parts = messages.flatMap((each) => (Array.isArray(each.content) ? each.content : []));
+  return parts.flatMap((part) => ("image_url" in part ? part.image_url.url : []));
 }
 
 /** Fields that only these providers take. Where a provider would ignore one, it is refused too. */
