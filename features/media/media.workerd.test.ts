@@ -251,7 +251,7 @@ describe("going out", () => {
   test("images are offered only once set up, and they and transcription stop at the budget", async () => {
     const world = await withImages();
     const { owner, model } = world;
-    await world.api("PUT", "/api/budgets", { workspace: { tokens: 1_000_000, dollars: 0.05 } });
+    await world.api("PATCH", "/api/budgets", { workspace: { tokens: 1_000_000, dollars: 0.05 } });
     const drawing = { name: "make_image", arguments: { prompt: "cat" } };
     model.steps({ calls: [drawing, drawing, drawing] }, "Done.");
     await owner.say("Three cats");
@@ -260,7 +260,7 @@ describe("going out", () => {
     await owner.send(owner.attach("voice", voiceNote("hello")));
     expect(model.media.heard).toEqual([]);
 
-    await world.api("PUT", "/api/budgets", { workspace: { tokens: 1_000_000, dollars: 5 } });
+    await world.api("PATCH", "/api/budgets", { workspace: { tokens: 1_000_000, dollars: 5 } });
     await world.api("PATCH", "/api/media-models", { image: "off" });
     model.steps("Hi.");
     await owner.say("hello");

@@ -112,7 +112,7 @@ export function findViolation(provider: ProviderKind, body: Body): string | unde
     .flatMap((object) => Object.keys(object))
     .find((key) => ONLY_AT[key]?.includes(provider) === false);
   if (foreign) return `Unsupported parameter: '${foreign}'`;
-  if (parts.filter((part) => part.cache_control).length > 4)
+  if (parts.filter((part) => "cache_control" in part).length > 4)
     return "At most 4 cache_control blocks";
   if (body.stream_options && !body.stream) return "'stream_options' needs 'stream'";
   return checkOrder(body) ?? checkTools(body) ?? OWN_RULES[provider]?.(body, answers);
