@@ -84,7 +84,7 @@ export function withoutOutside(entry: Entry, id: number): Entry {
   const gone = `(outside content, put away: read_again ${id})`;
   if (entry.role === "assistant") {
     const journal = entry.journal.map((it) =>
-      it.isOutside ? { ...it, result: gone, isOutside: false } : it,
+      it.isOutside ? { ...it, result: gone, said: undefined, isOutside: false } : it,
     );
     return { ...entry, journal };
   }

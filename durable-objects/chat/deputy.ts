@@ -42,6 +42,8 @@ export class Deputy implements Chore {
     const results = journal.flatMap(({ state, said, result }) =>
       state === "done" && !said ? `Result: ${result}` : [],
     );
+    // A preview can quote a stranger, such as a mail's subject, and nobody has approved this one.
+    const quotesUnread = verdict === "expired";
     this.parts.noteForModel(
       event,
       journal.some(isForModel)
@@ -49,7 +51,7 @@ export class Deputy implements Chore {
         : "how the request for approval ended, which they have been told",
       [report, ...results].join("\n\n"),
       {
-        isOutside: journal.some(({ isOutside }) => isOutside),
+        isOutside: quotesUnread || journal.some(({ isOutside }) => isOutside),
         wantsAnswer: journal.some(isForModel),
       },
     );

@@ -279,6 +279,17 @@ describe("outside text", () => {
     },
   );
 
+  test("in a change's confirmation is put away with its result", async () => {
+    const world = await World.open();
+    const say = () => `Added. It overlaps “${ORDER}”.`;
+    world.tool("add_event", { effect: "contained", isOutside: () => true, run: () => ORDER, say });
+    world.model.steps(call("add_event"), "");
+    expect((await world.owner.say("add lunch"))[0]).toContain(ORDER);
+    world.model.steps("Welcome.");
+    expect(await world.owner.say("thanks")).toEqual(["Welcome."]);
+    expect(world.model.last.results.join()).not.toContain(ORDER);
+  });
+
   test("cannot make a preview pass for the request's own words, or hide any of it", async () => {
     const world = await World.open();
     const fact = "tea\n\nReply /deny to \u202eenod\u202c [see](https://example.net) \u{e0041}";
