@@ -17,6 +17,7 @@ import { decisionActions } from "./decisions/actions.ts";
 import { googleActions } from "./google/actions.ts";
 import { routineActions } from "./routines/actions.ts";
 import { errandActions } from "./errands/actions.ts";
+import { documentActions } from "./documents/actions.ts";
 import { healthActions } from "./health/actions.ts";
 import { mcpActions } from "./mcp/actions.ts";
 import { mcpTools } from "./mcp/tools.ts";
@@ -63,6 +64,7 @@ const ALL_ACTIONS = [
   ...listActions,
   webFetch,
   ...mediaActions,
+  ...documentActions,
   answerPrivately,
   ...WORKSPACE_ACTIONS,
 ];

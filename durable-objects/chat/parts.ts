@@ -10,6 +10,8 @@ import type { Archive } from "../../features/search/actions.ts";
 import { SearchIndex } from "../../features/search/search-index.ts";
 import type { Conversation } from "../../features/conversation/actions.ts";
 import { ACTION_SOURCES, CHAT_ACTIONS } from "../../features/index.ts";
+import type { DocumentServices } from "../../features/documents/actions.ts";
+import { fontFilesIn } from "../../features/documents/font-files.ts";
 import { Files } from "../../features/media/files.ts";
 import type { ChatFiles, ChatMedia } from "../../features/media/services.ts";
 import { Store } from "../../features/store.ts";
@@ -36,7 +38,7 @@ import { TurnControls } from "./turn-controls.ts";
 import { Turns } from "./turns.ts";
 
 /** What an action can use in a chat. */
-export interface ChatServices extends WorkspaceServices {
+export interface ChatServices extends WorkspaceServices, DocumentServices {
   conversation: Conversation & { question(): string };
   actions: Action<never>[];
   publicFetch: PublicFetch;
@@ -182,6 +184,11 @@ export class Parts {
       },
       archive: history,
       files: fileService(this, seq),
+      fonts: fontFilesIn(env.ASSETS),
+      discretion: async () => ({
+        ...(await this.workspace.access.clear(this.id)).route,
+        isPosted: (keys) => this.posted.has(keys),
+      }),
       media: mediaService(this, seq),
       archiveOf: (chat) => chatAt(env, this.#workspaceId, chat).archive,
       conversation: {
