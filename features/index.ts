@@ -14,6 +14,7 @@ import { usageByDay } from "./budget/days.ts";
 import { connectionActions } from "./connections/actions.ts";
 import { conversationActions } from "./conversation/actions.ts";
 import { decisionActions } from "./decisions/actions.ts";
+import { driveUpload } from "./google/upload.ts";
 import { googleActions } from "./google/actions.ts";
 import { routineActions } from "./routines/actions.ts";
 import { errandActions } from "./errands/actions.ts";
@@ -66,6 +67,7 @@ const ALL_ACTIONS = [
   ...mediaActions,
   ...documentActions,
   answerPrivately,
+  driveUpload,
   ...WORKSPACE_ACTIONS,
 ];
 

@@ -1,13 +1,16 @@
+import { Buffer } from "node:buffer";
 import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { HOUR, MINUTE, SECOND } from "../core/time/wait.ts";
+import { ACTIONS } from "../durable-objects/chat/parts.ts";
 import { line } from "../features/google/account.ts";
 import { freeSpans, overlap } from "../features/google/calendar/times.ts";
 import { rawOf } from "../features/google/gmail/mime.ts";
 import { queryOf } from "../features/google/gmail/query.ts";
 import { parseRaw } from "./stand-ins/google/gmail.ts";
+import type { DriveFile } from "./stand-ins/google/user.ts";
 import { openWithGoogle } from "./stand-ins/google/world.ts";
 import { call } from "./workerd/world.ts";
 
@@ -386,6 +389,25 @@ describe("Drive, Docs and Sheets", () => {
     );
     expect((await use("drive_read", { file: long.id, offset: 15000 })).result).toContain("the end");
     expect((await use("drive_read", { file: huge.id })).result).toContain("over 10 MB");
+  });
+
+  test.each([100, 6_000_000])("uploads a chat's file of %i bytes unchanged", async (length) => {
+    const { world, connect, use } = await openWithGoogle();
+    const olive = await connect();
+    const bytes = Buffer.alloc(length, Uint8Array.of(0xff, 0, 13, 10, 45, 45, 0x80));
+    const file = { bytes, name: "scan.pdf", mime: "application/pdf\r\nX-Extra: 1" };
+    world.tool("make_file");
+    ACTIONS.at(-1)!.run = (_, it) => it.files.keep(it, file);
+    const { result: number } = await use("make_file", {});
+    const { reply } = await use("drive_upload", { file: number, name: 'Größe "1".pdf' });
+    const [{ id, name, mimeType, bytes: saved }] = olive.files as [DriveFile];
+    expect([name, mimeType, bytes.equals(saved!)]).toEqual([
+      'Größe "1".pdf',
+      "application/pdf",
+      true,
+    ]);
+    expect(reply).toContain(`https://drive.google.com/file/d/${id}/view`);
+    expect((await use("drive_upload", { file: 99 })).result).toContain("no file 99");
   });
 
   test("makes, reads, extends and corrects a document", async () => {

@@ -8,6 +8,7 @@ import { type Endpoint, type Query, urlOf } from "./endpoints.ts";
 
 const ATTEMPTS = 3;
 const TIMEOUT_MS = 15 * SECOND;
+const UPLOAD_TIMEOUT_MS = 50 * SECOND;
 /** Room for an attachment of 10 MB, which Gmail sends as base64. */
 const MAX_ANSWER_MB = 14;
 
@@ -21,6 +22,8 @@ export interface ApiRequest {
   bytes?: Uint8Array;
   /** Although it is no GET, it changes nothing, or nothing more the second time. */
   repeat?: "reads" | "is-harmless";
+  /** What it gives back is the Location header, in place of the body. */
+  wantsLocation?: boolean;
 }
 
 const Problem = z.object({
@@ -75,7 +78,7 @@ export async function send(
 
 async function attemptOnce(
   config: Config,
-  { api, method, path, query, headers, json, bytes }: ApiRequest,
+  { api, method, path, query, headers, json, bytes, wantsLocation }: ApiRequest,
   token: string,
 ): Promise<Answer | undefined> {
   try {
@@ -87,9 +90,11 @@ async function attemptOnce(
         authorization: `Bearer ${token}`,
       },
       body: json ? JSON.stringify(json) : bytes,
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(bytes ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS),
     });
-    return { status: response.status, body: await bodyOf(response) };
+    const body = await bodyOf(response);
+    const location = wantsLocation && response.headers.get("location");
+    return { status: response.status, body: location ? new TextEncoder().encode(location) : body };
   } catch (error) {
     if (isRefusal(error)) throw error;
     log("warn", "google.unreachable", { api, ...faultOf(error) });

@@ -1,7 +1,8 @@
 import { Buffer } from "node:buffer";
 import { type Context, Hono } from "hono";
 import PostalMime from "postal-mime";
-import { allowing, type Api, ApiError, found, must, pageOf } from "./rules.ts";
+import * as z from "zod";
+import { allowing, type Api, ApiError, bodyOf, found, must, nextId, pageOf } from "./rules.ts";
 import type { DriveFile } from "./user.ts";
 
 const STRING = /'((?:[^'\\]|\\['\\])*)'/g;
@@ -73,9 +74,21 @@ export const drive = new Hono<Api>()
     must(file.tabs && c.req.query("mimeType") === "text/plain", "Conversion is not supported");
     return c.text(`\ufeff${textOf(file)}`);
   })
+  .put("/upload/drive/v3/files", async (c) => {
+    const user = allowing(c, "drive", "drive.file");
+    const { name, mimeType } = found(user.uploads.get(c.req.query("upload_id")!));
+    const bytes = new Uint8Array(await c.req.arrayBuffer());
+    return c.json(resourceOf(user.addFile(name, { mimeType, bytes }), c.req.query("fields")));
+  })
   .post("/upload/drive/v3/files", async (c) => {
     const user = allowing(c, "drive", "drive.file");
     const type = c.req.header("content-type") ?? "";
+    if (c.req.query("uploadType") === "resumable") {
+      const { name } = await bodyOf(c, z.strictObject({ name: z.string() }));
+      const session = nextId();
+      user.uploads.set(session, { name, mimeType: c.req.header("x-upload-content-type")! });
+      return c.body(null, 200, { location: `${c.req.url}&upload_id=${session}` });
+    }
     must(c.req.query("uploadType") === "multipart", "Invalid upload type");
     const boundary = /^multipart\/related; boundary=(\S+)$/.exec(type)?.[1];
     must(boundary, "The body must be multipart/related");
@@ -87,6 +100,7 @@ export const drive = new Hono<Api>()
     );
     const { headers } = await PostalMime.parse(parts[1]!.slice(2, parts[1]!.indexOf("\r\n\r\n")));
     must(headers.length === 1 && headers[0]!.key === "content-type", "The media needs one header");
+    must(media!.length <= 5 * 2 ** 20, "A multipart upload is for 5 MB or less");
     const { name, parents } = JSON.parse(metadata!.toString());
     const file = user.addFile(name, {
       parents,

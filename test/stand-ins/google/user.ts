@@ -42,6 +42,8 @@ export class User {
     name: id,
   }));
   readonly files: DriveFile[] = [];
+  /** Resumable uploads that have begun, by their id. */
+  readonly uploads = new Map<string, { name: string; mimeType: string }>();
 
   constructor(readonly email: string) {
     this.calendars = [{ id: email, accessRole: "owner", selected: true }];

@@ -32,7 +32,10 @@ export async function openWithGoogle(options: Options = {}) {
     let answer: ConstructorParameters<typeof Response> = [];
     await world.platform.fetching("google", async () => {
       const response = await google.fetch(new Request(url, { ...init, signal: null }));
-      answer = [response.body && (await response.bytes()), { status: response.status }];
+      answer = [
+        response.body && (await response.bytes()),
+        { status: response.status, headers: [...response.headers] },
+      ];
       return new Response();
     });
     return new Response(...answer);
