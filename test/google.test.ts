@@ -4,14 +4,21 @@ import { startEmulate } from "./stand-ins/google/emulate.ts";
 import { type ModelServer, startModel } from "./stand-ins/model.ts";
 import { createInstallation } from "./support/installation.ts";
 import { Tenant } from "./support/tenant.ts";
+import { WhatsAppInstallation } from "./support/whatsapp.ts";
+import { WhatsAppServer } from "./whatsapp-server/src/index.ts";
 
 const EMAIL = "olga@example.com";
 let model: ModelServer;
 let main: Tenant;
+let wa: WhatsAppInstallation;
 
 beforeAll(async () => {
   await using parts = new AsyncDisposableStack();
-  const errand = parts.adopt(await createInstallation(), (it) => it.remove());
+  model = await startModel();
+  wa = parts.adopt(new WhatsAppInstallation(await WhatsAppServer.start(), model, {}), (it) =>
+    it.close(),
+  );
+  const errand = (wa.errand = await createInstallation());
   const client = { client_id: "1.apps.example", client_secret: "emulated-secret" };
   const own = { user_email: EMAIL };
   const seed = {
@@ -38,14 +45,16 @@ beforeAll(async () => {
       },
     ],
     calendars: [{ ...own, id: "primary", summary: EMAIL, primary: true, selected: true }],
-    drive_items: [{ ...own, id: "f1", name: "costs.csv", mime_type: "text/csv", data: "tap,42\n" }],
   };
   const google = parts.adopt(await startEmulate(seed), (it) => it.close());
-  model = parts.adopt(await startModel(), (it) => it.close());
   await errand.start({
     OPENAI_BASE_URL: model.url,
     OPENAI_API_KEY: model.apiKey,
     ERRAND_MODEL: model.model,
+    WHATSAPP_SOCKET_URL: wa.whatsapp.url,
+    NODE_EXTRA_CA_CERTS: wa.whatsapp.certificatePath,
+    WHATSAPP_MODE: "bot",
+    WHATSAPP_OWNER_NUMBER: `+${wa.owner.number}`,
     ERRAND_TIMEZONE: "Europe/Madrid",
     GOOGLE_CLIENT_ID: client.client_id,
     GOOGLE_CLIENT_SECRET: client.client_secret,
@@ -112,7 +121,17 @@ test("Calendar: create, list, find free time and delete", async () => {
   expect((await use(["calendar_list", day])).results[0]).toContain("Nothing found");
 });
 
-test("Drive: search and read", async () => {
-  const { results } = await use(["drive_search", {}], ["drive_read", { file: "f1" }]);
+test("Drive: upload a file from WhatsApp, search and read", async () => {
+  wa.id = (await main.list("/api/connections"))[0].id;
+  await wa.pair();
+  const upload = { calls: [{ name: "drive_upload", arguments: { file: 1 } }] };
+  model.script = ({ results }) => (results.length > 0 ? "OK." : upload);
+  const media = await wa.whatsapp.media.upload(Buffer.from("tap,42\n"), "document");
+  const about = { fileName: "costs.csv", mimetype: "text/csv", caption: "Save this" };
+  await wa.ask(wa.owner, { documentMessage: { ...media, ...about } });
+  await wa.ask(wa.owner, /\/approve \w+/.exec(await wa.untilText(wa.owner, "/approve"))![0]);
+  const file = /https:\S+/.exec(await wa.untilText(wa.owner, "Saved in your Drive"))![0];
+
+  const { results } = await use(["drive_search", {}], ["drive_read", { file }]);
   expect(results).toEqual([expect.stringContaining("costs.csv"), expect.stringMatching(/tap.*42/)]);
 });

@@ -89,7 +89,7 @@ export class Lookout implements Chore {
 
   /** A chat takes each key once, however many checks find the event. */
   async #giveNotice(chat: string, actor: Actor): Promise<void> {
-    const events = await this.#events(actor, NOTICE_MS + 1);
+    const events = await this.#events(actor, NOTICE_MS);
     const notices = events
       .filter((event) => isAttended(event) && event.span.start > Date.now())
       .map((event) => {
@@ -136,9 +136,7 @@ export class Lookout implements Chore {
     const accounts = await Account.all({ actor, workspace: this.parts }, "calendar-read");
     const zone = actor.person.timezone;
     const places = accounts.map((account) => ({ account, calendar: PRIMARY, zone }));
-    // Google ignores what is less than a second in a bound.
-    const end = Math.ceil((Date.now() + aheadMs) / MINUTE) * MINUTE;
-    return (await eventsIn(places, { start: Date.now(), end })).items;
+    return (await eventsIn(places, { start: Date.now(), end: Date.now() + aheadMs })).items;
   }
 
   #hash(...events: CalendarEvent[]): string {
