@@ -52,9 +52,14 @@ describe("a page's text", () => {
     expect(read(html)).toBe("# Café\nMon | 9 < 5 |\n- One\n- Two\nif a:\n  b");
   });
 
-  test("survives deep nesting, and says when there were too many tags", () => {
-    expect(read(`<html><body>${"<div>".repeat(10_000)}${"deep ".repeat(200)}`)).toMatch(/^deep/);
-    expect(read("<br>a".repeat(70_000))).toMatch(/a\n\n\[The rest .* too large to read.\]$/);
+  test.each([
+    ["depth", "<div>"],
+    ["text", "word "],
+    ["markup", "<br a b c d e f g h>"],
+  ])("ends with a remark where it passes the limit on %s", (_, piece) => {
+    const text = read(`<p>Start</p>${piece.repeat(250_000)}End`);
+    expect(text).toMatch(/^Start\n/);
+    expect(text.slice(-60)).toMatch(/(?<!End)\n\n\[The rest .* too large to read.\]$/);
   });
 
   test.each([

@@ -29,6 +29,8 @@ const MODES = [
   ["off", "Off"],
 ] as const;
 
+const SHORT = 100;
+
 export function Mcp(): VNode {
   const isSigningIn = useSignInAnswer();
   const list = useGet<{ items: ServerView[]; agents: Agents }>(SERVERS);
@@ -139,9 +141,18 @@ function Tool({ tool, path }: { tool: KnownTool; path: string }): VNode {
     request("PUT", `${path}/tools/${tool.fingerprint}`, { mode }),
   );
   return (
-    <Row title={tool.name} detail={tool.description}>
+    <Row title={tool.name} detail={tool.description && <Description text={tool.description} />}>
       {tool.lostMark && <Badge tone="warn">Changed</Badge>}
       <Segments label={tool.name} options={MODES} value={input ?? tool.mode} onChange={act} />
     </Row>
+  );
+}
+
+function Description({ text }: { text: string }): VNode {
+  if (text.length <= SHORT) return <>{text}</>;
+  return (
+    <details>
+      <summary>{text.slice(0, SHORT)}…</summary>…{text.slice(SHORT)}
+    </details>
   );
 }
