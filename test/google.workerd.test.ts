@@ -396,9 +396,9 @@ describe("Drive, Docs and Sheets", () => {
     const olive = await connect();
     const bytes = Buffer.alloc(length, Uint8Array.of(0xff, 0, 13, 10, 45, 45, 0x80));
     const file = { bytes, name: "scan.pdf", mime: "application/pdf\r\nX-Extra: 1" };
-    world.tool("make_file");
+    world.tool("keep_scan");
     ACTIONS.at(-1)!.run = (_, it) => it.files.keep(it, file);
-    const { result: number } = await use("make_file", {});
+    const { result: number } = await use("keep_scan", {});
     const { reply } = await use("drive_upload", { file: number, name: 'Größe "1".pdf' });
     const [{ id, name, mimeType, bytes: saved }] = olive.files as [DriveFile];
     expect([name, mimeType, bytes.equals(saved!)]).toEqual([
