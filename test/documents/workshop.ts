@@ -7,7 +7,7 @@ import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import type { ChartInput } from "../../features/documents/chart.ts";
 import type { DocumentInput } from "../../features/documents/make.ts";
 
-/** Starts `worker.ts` in workerd, bundled as wrangler does and with the fonts of a real build. */
+/** Starts `worker.ts` in workerd, with the packages and the fonts of a real build. */
 export async function openWorkshop(options: { inspectorPort?: number } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "errand-documents-"));
   execFileSync(process.execPath, ["features/documents/copy-fonts.mjs", join(folder, "fonts")]);
