@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { alone } from "./alone.ts";
 import { MAKE_LIMITS } from "./limits.ts";
 import type { FontFiles } from "./font-files.ts";
 import type { Made } from "./made.ts";
@@ -49,5 +50,6 @@ export type ChartInput = z.infer<typeof chartInput>;
 /** Throws a `Refusal` if the chart would hold a character that no font has. */
 export async function makeChart(input: ChartInput, fonts: FontFiles): Promise<Made> {
   const { drawChart } = await import("./charts/draw.ts");
-  return { bytes: await drawChart(input, fonts), mime: "image/png", extension: "png" };
+  const bytes = await alone(() => drawChart(input, fonts));
+  return { bytes, mime: "image/png", extension: "png" };
 }

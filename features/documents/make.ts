@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { alone } from "./alone.ts";
 import { counted, MAKE_LIMITS } from "./limits.ts";
 import type { FontFiles } from "./font-files.ts";
 import type { Made } from "./made.ts";
@@ -36,7 +37,8 @@ export type Rows = NonNullable<DocumentInput["rows"]>;
 
 /** Throws a `Refusal` if a PDF would hold a character that no font has. */
 export async function makeDocument(input: DocumentInput, fonts: FontFiles): Promise<Made> {
-  return { bytes: await write(input, fonts), mime: MIMES[input.format], extension: input.format };
+  const bytes = await alone(() => write(input, fonts));
+  return { bytes, mime: MIMES[input.format], extension: input.format };
 }
 
 async function write(input: DocumentInput, fonts: FontFiles): Promise<Uint8Array> {

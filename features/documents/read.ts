@@ -1,4 +1,5 @@
 import { faultOf, log } from "../../core/log.ts";
+import { alone } from "./alone.ts";
 import { READ_LIMITS } from "./limits.ts";
 import { DAMAGED, ENCRYPTED, tooLarge, Unreadable } from "./readers/unreadable.ts";
 
@@ -17,7 +18,7 @@ export async function readDocument(
 ): Promise<Reading> {
   try {
     if (bytes.length > READ_LIMITS.bytes) throw tooLarge("bytes");
-    const text = await textOf(bytes, name, mime);
+    const text = await alone(() => textOf(bytes, name, mime));
     if (text.length > READ_LIMITS.characters) throw tooLarge("characters");
     return text.trim() ? { text } : { problem: "The file holds no text." };
   } catch (error) {
