@@ -23,10 +23,11 @@ export function spellFile(
   { id, name, from, shown, problem }: Attached,
   contents?: Contents,
 ): string {
-  const title = [`file ${id}`, JSON.stringify(name), from && ORIGINS[from]]
+  const content = contents?.get(id);
+  // Its name came from outside too.
+  const title = [`file ${id}`, content && JSON.stringify(name), from && ORIGINS[from]]
     .filter(Boolean)
     .join(", ");
-  const content = contents?.get(id);
   if (problem) return `(${title}: could not be read, which is added to your reply. ${problem})`;
   if (content === undefined) return `(${title}: read_file ${id} opens it)`;
   if (shown === "image") return `(${title}: the picture is attached; ${OUTSIDE})`;

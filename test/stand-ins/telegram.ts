@@ -30,7 +30,9 @@ export async function startTelegram(options: BotOptions = {}): Promise<TelegramS
     bots.push(bot);
     return bot;
   };
-  const server = await serve((request, body, response) => answer(bots, request, body, response));
+  const server = await serve((request, _, response, bytes) =>
+    answer(bots, request, bytes, response),
+  );
   return Object.assign(addBot(options), {
     url: server.origin,
     addBot,
@@ -44,10 +46,13 @@ export async function startTelegram(options: BotOptions = {}): Promise<TelegramS
 async function answer(
   bots: Bot[],
   request: IncomingMessage,
-  body: string,
+  body: Buffer,
   response: ServerResponse,
 ): Promise<void> {
   const url = new URL(request.url!, "http://127.0.0.1");
+  const [, owner, path = ""] = /^\/file\/bot([^/]+)\/(.+)$/.exec(url.pathname) ?? [];
+  const file = bots.find(({ token }) => token === owner)?.files.get(path);
+  if (file) return void response.end(file);
   const [, token, method = ""] = /^\/bot([^/]+)\/(\w+)$/.exec(url.pathname) ?? [];
   const call: Call = { method, params: Object.fromEntries(url.searchParams) };
   const gone = new AbortController();
@@ -57,7 +62,13 @@ async function answer(
     const bot = bots.find((candidate) => candidate.token === token);
     if (!bot) throw new ApiError(401, "Unauthorized");
     bot.calls.push(call);
-    Object.assign(call.params, readBody(request.headers["content-type"] ?? "", body));
+    const type = request.headers["content-type"] ?? "";
+    const form =
+      type.startsWith("multipart/") && new Response(body, { headers: { "content-type": type } });
+    Object.assign(
+      call.params,
+      form ? Object.fromEntries(await form.formData()) : readBody(type, body.toString()),
+    );
     const run = METHODS[method];
     if (!run) throw new ApiError(404, "Not Found");
 

@@ -16,6 +16,8 @@ export type { ChatView as Chat } from "../../features/chats/chats.ts";
 export type { ConnectionView as Connection } from "../../features/connections/connections.ts";
 export type { DecisionView as Decision } from "../../features/decisions/decisions.ts";
 export type { JobView as Job } from "../../features/jobs/job.ts";
+export type { MediaView } from "../../features/media/media-models.ts";
+export type { MediaSettings, Use as MediaUse } from "../../features/media/uses.ts";
 export type { Fact } from "../../features/memory/memory.ts";
 export type { ModelView as Model, ProviderView as Provider } from "../../features/models/models.ts";
 export type { ProbeResult } from "../../features/models/probe.ts";

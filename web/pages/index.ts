@@ -1,5 +1,6 @@
 /** Every page behind the sign-in. A new page adds one line here. */
 import {
+  AudioLines,
   BookOpen,
   Blocks,
   Brain,
@@ -34,6 +35,7 @@ import { Routines } from "./routines.tsx";
 import { Errands } from "./errands.tsx";
 import { Jobs } from "./jobs.tsx";
 import { Mcp } from "./mcp.tsx";
+import { Media } from "./media.tsx";
 import { Memories } from "./memories.tsx";
 import { Models } from "./models.tsx";
 import { Overview } from "./overview.tsx";
@@ -97,6 +99,13 @@ const FOR_ADMINS: PageEntry[] = [
     group: "Manage",
   },
   { path: "/models", title: "Models and keys", icon: Cpu, component: Models, group: "Manage" },
+  {
+    path: "/media",
+    title: "Speech and images",
+    icon: AudioLines,
+    component: Media,
+    group: "Manage",
+  },
   {
     path: "/decisions",
     title: "Why no answer?",

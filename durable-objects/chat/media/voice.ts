@@ -14,6 +14,7 @@ import { paidCall } from "./paid-call.ts";
 
 const MIME = "audio/ogg; codecs=opus";
 const LINK = /\bhttps?:\/\/[^\s<>]+/g;
+const LINK_IN_SPEECH = /\(?\bhttps?:\/\/[^\s<>]+/g;
 
 export interface VoiceNote {
   file: Enclosure;
@@ -57,7 +58,7 @@ export class Voice {
       MEDIA_LIMITS.spokenCharacters,
       (keys) => posted.has(keys),
     );
-    const words = part?.plain.replace(LINK, "").trim();
+    const words = part?.plain.replace(LINK_IN_SPEECH, "").trim();
     if (!part || more || !words) return undefined;
 
     const key = `voice/${turn.id}/${await sha256(words)}`;

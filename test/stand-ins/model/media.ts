@@ -1,4 +1,5 @@
 /** The audio and image endpoints. A sample's words travel inside its bytes. */
+import { Buffer } from "node:buffer";
 import * as z from "zod";
 
 const encode = (text: string) => new TextEncoder().encode(text);
@@ -41,6 +42,7 @@ export class MediaEndpoints {
   isDown = false;
   /** These may be replaced at any time. */
   speech: (words: string) => Uint8Array = voiceNote;
+  picture: (prompt: string) => Uint8Array = photo;
   wordsIn = (audio: Uint8Array) => /«(.*)»/.exec(new TextDecoder().decode(audio))?.[1] ?? "";
 
   /** Throws at what a real provider would refuse. */
@@ -54,7 +56,9 @@ export class MediaEndpoints {
     if (path.endsWith("/images/generations")) {
       const { prompt } = Drawing.parse(await request.json());
       this.drawn.push(prompt);
-      return Response.json({ data: [{ b64_json: btoa(String.fromCharCode(...photo(prompt))) }] });
+      return Response.json({
+        data: [{ b64_json: Buffer.from(this.picture(prompt)).toString("base64") }],
+      });
     }
     const form = await request.formData();
     const file = form.get("file") as File;

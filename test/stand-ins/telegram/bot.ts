@@ -37,6 +37,8 @@ export class Bot {
   readonly chats = new Map<number, TelegramChat>();
   /** For each button press, the text of its answer, or undefined while it has none. */
   readonly callbackAnswers = new Map<string, string | undefined>();
+  /** What people have sent, by its path, which is also its id. */
+  readonly files = new Map<string, Buffer>();
   readonly #faults: { method: string; fault: Fault; times: number }[] = [];
 
   constructor(number: number, options: BotOptions) {
@@ -49,6 +51,12 @@ export class Bot {
       can_join_groups: true,
       can_read_all_group_messages: !options.hasPrivacyMode,
     } as UserFromGetMe;
+  }
+
+  /** Spread the result into a message's `voice`, `document` or `photo`. */
+  store(bytes: Buffer, path: string): { file_id: string; file_unique_id: string } {
+    this.files.set(path, bytes);
+    return { file_id: path, file_unique_id: path };
   }
 
   user(

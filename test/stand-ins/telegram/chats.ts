@@ -3,7 +3,7 @@ import { Feed } from "../feed.ts";
 import type { Bot } from "./bot.ts";
 
 /** What the bot sent. `text` is what the reader sees, and `source` what the bot submitted. */
-export type BotMessage = Message & { text: string; source: string };
+export type BotMessage = Message & { text: string; source: string; upload?: Buffer };
 
 /** Text, or the fields of another kind of message: `{ location }`, `{ contact }`, `{ photo }`. */
 export type Content = string | Partial<Message>;

@@ -134,7 +134,39 @@ const setWebhook = method(
   },
 );
 
+function sendFile(name: string, megabytes: number): Method {
+  const shape = {
+    ...destination,
+    caption: z.string().default(""),
+    parse_mode: z.literal("HTML").optional(),
+  };
+  return method(
+    { ...shape, [name]: z.file().max(megabytes * 2 ** 20) } as typeof shape,
+    async (bot, params) => {
+      const { caption: source, message_thread_id: topic } = params;
+      const { text } = params.parse_mode ? parseHtml(source) : { text: source };
+      if (text.length > 1024) throw badRequest("message caption is too long");
+      const chat = writableChat(bot, params.chat_id, topic);
+      const message = chat.record(bot.me, { caption: text }, { topic });
+      const upload = Buffer.from(await (params as any)[name].arrayBuffer());
+      chat.fromBot.push({ ...message, text, source, upload });
+      return message;
+    },
+  );
+}
+
+const getFile = method({ file_id: z.string() }, ({ files }, { file_id }) => {
+  const file_size = files.get(file_id)?.length;
+  if (file_size === undefined) throw badRequest("invalid file_id");
+  if (file_size > 20 * 2 ** 20) throw badRequest("file is too big");
+  return { file_id, file_size, file_path: file_id };
+});
+
 export const METHODS: Record<string, Method> = {
+  getFile,
+  sendPhoto: sendFile("photo", 10),
+  sendVoice: sendFile("voice", 50),
+  sendDocument: sendFile("document", 50),
   sendMessage,
   editMessageReplyMarkup,
   setWebhook,
