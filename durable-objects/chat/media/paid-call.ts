@@ -12,7 +12,7 @@ export interface Order {
   use: Use;
   payer: Payer;
   units: number;
-  onSettled?(clearance: Clearance): void;
+  onSettled?: (clearance: Clearance) => void;
 }
 
 /**

@@ -65,11 +65,12 @@ export class Voice {
     const { id, name } = files.add({ key, name: "voice.ogg", mime: MIME, heard: turn.heard });
     const stored = await files.bytes(id);
     const bytes = stored ?? (await this.#speak(turn, words, signal, onSettled));
-    const opus = bytes && readOpus(bytes);
     if (!bytes) return undefined;
+    const opus = readOpus(bytes);
     if (opus?.channels !== 1) {
       const text = "The speech model does not give mono Ogg/Opus, so replies go in writing.";
-      return void this.parts.reports.alert("speech/format", text, DAY);
+      this.parts.reports.alert("speech/format", text, DAY);
+      return undefined;
     }
     if (!stored) await files.saveBytes(id, bytes, MIME);
     const file = { id, name, mime: MIME, kind: "voice", seconds: Math.ceil(opus.seconds) } as const;
