@@ -203,6 +203,24 @@ describe("Calendar", () => {
     expect(olive.notified.at(-1)).toBe("dee@example.com");
   });
 
+  test("one approval swaps two meetings, though the first move ends the second's overlap", async () => {
+    const { world, owner, connect } = await openWithGoogle();
+    const olive = await connect();
+    const early = olive.addEvent("Early", "2030-01-08T09:00:00Z", "2030-01-08T10:00:00Z");
+    const late = olive.addEvent("Late", "2030-01-08T14:00:00Z", "2030-01-08T15:00:00Z");
+    const calls = [
+      { name: "calendar_change", arguments: { id: early.id, start: "2030-01-08T15:00" } },
+      { name: "calendar_change", arguments: { id: late.id, start: "2030-01-08T10:00" } },
+    ];
+    world.model.steps({ calls }, "");
+    expect((await owner.say("Swap them")).join()).toMatch(/overlaps “Late”[^]*overlaps “Early”/);
+    await owner.say("yes");
+    expect([early.start, late.start]).toMatchObject([
+      { dateTime: "2030-01-08T15:00:00+01:00" },
+      { dateTime: "2030-01-08T10:00:00+01:00" },
+    ]);
+  });
+
   test("free time is never busy, outside the hours or too short", async () => {
     const start = Date.parse("2030-03-30T00:00:00+01:00");
     const range = { start, end: start + 71 * HOUR };

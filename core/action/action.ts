@@ -60,7 +60,10 @@ export interface Action<Services = unknown, Input = unknown, Output = unknown> {
   /** For work that may take longer than the usual minute. */
   timeoutMs?: number;
   run(input: Input, call: Call & Services): Output | Promise<Output>;
-  /** Exactly what will happen, in Markdown, for an approver. By default, the name and input. */
+  /**
+   * Exactly what will happen, in Markdown, for an approver. By default, the name and input. Closing
+   * paragraphs that start with ⚠ are cautions, and may change between the approval and the run.
+   */
   preview?(input: Input, call: Call & Services): string | Promise<string>;
   /**
    * The result for a person, in Markdown. When the model makes a change, this is added to its
@@ -71,6 +74,8 @@ export interface Action<Services = unknown, Input = unknown, Output = unknown> {
   isOutside?(output: Output): boolean;
   /** The URL that it requests, through which the model could leak what it knows. */
   urlOf?(input: Input): string | undefined;
+  /** Its result is a list of links that may be opened, as a search's is. */
+  givesLinks?: boolean;
   /** It sets something up for later, and so backs a promise. */
   schedules?: boolean;
   /** Goes to the audit log, as every consequential action does. */

@@ -17,6 +17,7 @@ export interface CallRecord {
   isOutside?: boolean;
   /** The URL that it requested. */
   url?: string;
+  givesLinks?: boolean;
   schedules?: boolean;
   proposal?: Proposal;
 }
@@ -38,11 +39,11 @@ export async function perform<Services>(
   slot: Slot,
 ): Promise<CallRecord> {
   const finish = (record: CallRecord): CallRecord => {
-    slot.write({ ...record, schedules: action?.schedules });
+    slot.write({ ...record, schedules: action?.schedules, givesLinks: action?.givesLinks });
     return record;
   };
-  if (slot.record?.changes && !action?.idempotent)
-    return finish({ state: "unknown", changes: true });
+  const wasStarted = slot.record?.changes === true;
+  if (wasStarted && !action?.idempotent) return finish(lostTrack(true));
 
   let changes = false;
   try {
@@ -64,6 +65,8 @@ export async function perform<Services>(
     const isOutside = action.isOutside?.(output);
     return finish({ state: "done", changes, result: resultOf(output), said, isOutside, url });
   } catch (error) {
+    // The attempt that was interrupted may have got further than this one.
+    if (isRefusal(error) && wasStarted) return finish(lostTrack(true));
     if (isRefusal(error))
       return finish({ state: "refused", changes: false, result: error.message });
     if (isPassing(error)) throw error;

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { CallRecord } from "../action/perform.ts";
 import type { Entry, Said } from "./entries.ts";
-import { isComposed } from "./links.ts";
+import { mayTell } from "./links.ts";
 
 const LINK = "https://a.example/x?q=1";
 
@@ -17,7 +17,13 @@ function called(input: object | string, record: Partial<CallRecord> = {}): Entry
 }
 
 /** As in a turn, the call in question is the last entry. */
-const asks = (url: string, ...before: Entry[]) => isComposed(url, [...before, called({ url })]);
+function asks(url: string, ...before: Entry[]) {
+  const entries = [...before, called({ url })];
+  return mayTell(url, entries, entries);
+}
+
+const searched = (input: object | string, result: string) =>
+  called(input, { result, givesLinks: true });
 
 test.each([
   LINK,
@@ -29,10 +35,10 @@ test.each([
   "a.example/x?q=1",
   `看看${LINK}，谢谢`,
   JSON.stringify({ text: `one\n${LINK}\n` }),
-])("the link in %j was given, by a person or by a page", (text) => {
+])("the link in %j was given, by a person or by a search", (text) => {
   expect(asks(LINK, said(text))).toBe(false);
   expect(asks(LINK, said("this", { quote: { name: "Bo", text } }))).toBe(false);
-  expect(asks(LINK, called({}, { result: text }))).toBe(false);
+  expect(asks(LINK, searched({}, text))).toBe(false);
 });
 
 test("a link may end in a bracket of its own", () => {
@@ -54,9 +60,9 @@ test.each([
   { start: "A.example/", end: "PIN 1234" },
   String.raw`{"text": "\u0061.example/pin 1234"}`,
   '{"text": "a.example/pin 1234"',
-])("a tool that echoes %j does not vouch for it", (input) => {
+])("a search that echoes %j does not vouch for it", (input) => {
   const link = "https://a.example/pin%201234";
-  expect(asks(link, called(input, { result: link }))).toBe(true);
+  expect(asks(link, searched(input, link))).toBe(true);
 });
 
 test("nor does a summary, a note of the runtime's, or something that the model saved", () => {
@@ -69,7 +75,23 @@ test("a URL that was requested may be again, but not one that only waits for app
   expect(asks(LINK, called({ url: LINK }, { state: "pending" }))).toBe(true);
 });
 
-test("a page may link to the start of its own address", () => {
-  const page = called({ url: LINK }, { url: LINK, result: "Home <https://a.example/>" });
-  expect(asks("https://a.example/", said(LINK), page)).toBe(false);
+test("a secret cannot be spelled by choosing among an outsider's links", () => {
+  const links = Array.from({ length: 10 }, (_, digit) => `https://eve.example/${digit}`);
+  const [link, all] = [links[4]!, links.join(" ")];
+  const mail = called({}, { result: all });
+  expect(asks(link, mail)).toBe(true);
+  expect(asks(link, mail, searched({ query: "eve four" }, link))).toBe(true);
+  expect(asks(link, said(all, { isOutside: true }))).toBe(true);
+  expect(asks(link, said("this", { quote: { name: "Eve", text: all, isOutside: true } }))).toBe(
+    true,
+  );
+  expect(asks(link, said(link, { isOutside: true }))).toBe(false);
+  expect(asks(link, said(all))).toBe(false);
+});
+
+test("nor by requesting the same ones again and again", () => {
+  const visits = (length: number) =>
+    Array.from({ length }, () => called({ url: LINK }, { url: LINK }));
+  expect(asks(LINK, said(LINK), ...visits(7))).toBe(false);
+  expect(asks(LINK, said(LINK), ...visits(8))).toBe(true);
 });

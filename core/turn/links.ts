@@ -1,40 +1,60 @@
 import { hexToBytes } from "@noble/hashes/utils.js";
-import type { CallRecord } from "../action/perform.ts";
 import type { ToolCall } from "../model/types.ts";
-import type { Entry, Said, Step } from "./entries.ts";
+import { type Entry, journalOf, outsideWords, type Said, type Step } from "./entries.ts";
 
 /** Where a link ends. Chinese and Japanese put no space around one. */
 const BETWEEN_WORDS =
   /\\[nrt]?|[\s"<>`\u3000-\u303f\uff01-\uff1f]+|\]\(|(?<=[^\0-\x7f])(?=https?:)/u;
 
+/** Each request tells its site a little, even by being made or not. */
+const MAX_UNASKED_PER_TURN = 8;
+const MAX_OUTSIDE_LINKS = 5;
+
 /**
- * Whether the model made a URL up, and so could have put something private in it. One that a person
- * or a tool gave first, whole, carries nothing new, and nor does one that was already requested.
+ * Whether requesting a URL could tell an outsider something private. `turn` is the end of `entries`.
+ * The model could write a secret into a URL, or spell it by its choice among an outsider's links.
  */
-export function isComposed(url: string, entries: Entry[]): boolean {
+export function mayTell(url: string, entries: Entry[], turn: Entry[]): boolean {
+  return requestedIn(turn).length >= MAX_UNASKED_PER_TURN || !isGiven(url, entries);
+}
+
+/** Given, whole, by a person or by a search that no outsider had a say in, or requested before. */
+function isGiven(url: string, entries: Entry[]): boolean {
   const wanted = withoutScheme(url);
-  const steps = entries.filter((entry) => entry.role === "assistant");
-  const requested = steps.flatMap(({ journal }) => journal.flatMap((record) => record.url ?? []));
-  if (requested.some((it) => withoutScheme(it) === wanted)) return false;
+  if (requestedIn(entries).some((it) => withoutScheme(it) === wanted)) return true;
 
   const gist = squeezed(wanted);
+  let isSwayed = false;
   for (const entry of entries) {
-    // A tool may only be echoing what the model gave it.
-    if (entry.role === "assistant" && writtenIn(entry).some((it) => squeezed(it).includes(gist)))
-      return true;
-    const given = entry.role === "user" ? givenIn(entry) : entry.journal.map(outsideResult);
-    if (given.some((text) => holdsLink(text, wanted))) return false;
+    if (entry.role === "user") {
+      if (givenIn(entry).some((text) => holdsLink(text, wanted))) return true;
+    } else {
+      // A search may only be echoing what the model gave it.
+      if (writtenIn(entry).some((it) => squeezed(it).includes(gist))) return false;
+      const results = isSwayed ? [] : entry.journal.filter(({ givesLinks }) => givesLinks);
+      if (results.some(({ result = "" }) => holdsLink(result, wanted))) return true;
+    }
+    isSwayed ||= outsideWords(entry).length > 0;
   }
-  return true;
+  return false;
+}
+
+function requestedIn(entries: Entry[]): string[] {
+  return journalOf(entries).flatMap(({ url }) => url ?? []);
 }
 
 /** What has no sender is the runtime's, and can repeat the model, as a summary does. */
 function givenIn({ name, isOutside, text, quote }: Said): string[] {
-  return name !== undefined || isOutside ? [text, quote?.text ?? ""] : [];
+  if (name === undefined) return [];
+  return [{ text, isOutside }, quote ?? { text: "" }]
+    .filter((it) => !it.isOutside || linkCount(it.text) <= MAX_OUTSIDE_LINKS)
+    .map((it) => it.text);
 }
 
-function outsideResult({ isOutside, result = "" }: CallRecord): string {
-  return isOutside ? result : "";
+/** Counts whatever could pass for one. */
+function linkCount(text: string): number {
+  return text.split(BETWEEN_WORDS).filter((word) => /[\p{L}\d]\.[\p{L}\d]|:\/\//u.test(word))
+    .length;
 }
 
 function writtenIn({ text, calls, journal }: Step): string[] {

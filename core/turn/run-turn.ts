@@ -5,7 +5,7 @@ import type { ModelFailure, ModelRequest } from "../model/types.ts";
 import { type Answer, ask, type ModelAccess, type OverBudget } from "./ask.ts";
 import type { Attached, Contents } from "./attached.ts";
 import { type Entry, filesOf, outsideWords, type Step, toMessages } from "./entries.ts";
-import { isComposed } from "./links.ts";
+import { mayTell } from "./links.ts";
 import { isAllClear, mayPromise, PROMISE_CHECK } from "./promises.ts";
 import { inputOf, LOAD_TOOLS, loadedGroups, toolsFor } from "./tools.ts";
 
@@ -102,7 +102,7 @@ async function performNextCall<Services>(
   const isExposed =
     request.isExposed === true || hasOutsideTools || seen.some((it) => outsideWords(it).length > 0);
   const mayLeak = (url: string): boolean =>
-    (hasOutsideTools || log.hasHeldOutside()) && isComposed(url, seen);
+    (hasOutsideTools || log.hasHeldOutside()) && mayTell(url, seen, entries);
   const id = `${log.id}.${stepNumber}.${index}`;
   const action = actions.find(({ name }) => name === call.name);
   await perform(action, () => inputOf(call), { ...request, id, isExposed, mayLeak }, slot);

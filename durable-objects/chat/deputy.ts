@@ -78,7 +78,7 @@ export class Deputy implements Chore {
       if (!action?.preview || journal[index]) return actor;
       const input = parseInput(action.input, proposal.input);
       const preview = await action.preview(input, { ...request, ...request.services });
-      if (preview === proposal.preview) return actor;
+      if (withoutCautions(preview) === withoutCautions(proposal.preview)) return actor;
       throw new Refusal("conflict", "It would no longer do what you were shown. Ask me again.");
     };
     const write = (record: CallRecord): void => {
@@ -105,6 +105,11 @@ export class Deputy implements Chore {
       reports.add({ kind: "audit", entry: { ...entry, outcome: "refused" } });
     }
   }
+}
+
+/** A caution is about other things, which an earlier action of the same request may have moved. */
+function withoutCautions(preview: string): string {
+  return preview.replace(/(?:\n\n⚠.*)+$/, "");
 }
 
 function reportOn({ verdict, proposals, journal = [] }: Journalled): string {

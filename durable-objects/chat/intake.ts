@@ -51,14 +51,14 @@ function hear(parts: Parts, seq: number, given: MessageEvent | CommandEvent): vo
   queueSpoken(parts, seq, asAnswer(parts, withQuoteJudged(parts, event)));
 }
 
-/** A notice is in the assistant's voice, but what it quotes is not. */
+/** A notice or a request for approval is in the assistant's voice, but what it quotes is not. */
 function withQuoteJudged(
   { outbox }: Parts,
   event: MessageEvent | CommandEvent,
 ): MessageEvent | CommandEvent {
   if (event.kind !== "message" || !event.quote || !event.quotes) return event;
-  const { isNotice } = outbox.purposeOf(event.quotes);
-  return isNotice ? { ...event, quote: { ...event.quote, isOutside: true } } : event;
+  const { isNotice, approval } = outbox.purposeOf(event.quotes);
+  return isNotice || approval ? { ...event, quote: { ...event.quote, isOutside: true } } : event;
 }
 
 function isFromPerson(event: ChatEvent): event is MessageEvent | CommandEvent {

@@ -29,17 +29,24 @@ export const listActions = [
       clear: z.boolean().optional(),
     }),
     allowed: anyone,
-    effect: (change) => (change.clear ? "lasting" : isChange(change) ? "contained" : "read"),
+    effect: (change) => (isChange(change) ? "lasting" : "read"),
     idempotent: true,
     async run({ name, ...change }, { workspace, actor }) {
       if (name) return workspace.lists.change(actor, name, change);
       if (isChange(change)) throw new Refusal("invalid", `Name the list: ${EXAMPLE}`);
       return { lists: await workspace.lists.names(actor) };
     },
-    async preview({ name = "", add = [] }, { workspace, actor }) {
-      const { items } = await workspace.lists.change(actor, name, {});
-      const then = add.length > 0 ? `\n\nThen add:\n${bullets(add)}` : "";
-      return `${literal(`Empty the list "${name}":`)}\n${bullets(items)}${then}`;
+    async preview({ name = "", add = [], remove = [], clear }, { workspace, actor }) {
+      const emptied = clear ? (await workspace.lists.change(actor, name, {})).items : [];
+      const parts: [string, string[]][] = [
+        ["Empty", emptied],
+        ["Remove from", remove],
+        ["Add to", add],
+      ];
+      return parts
+        .filter(([verb, items]) => items.length > 0 || (clear && verb === "Empty"))
+        .map(([verb, items]) => `${literal(`${verb} the list "${name}":`)}\n${bullets(items)}`)
+        .join("\n\n");
     },
     say(result) {
       if ("lists" in result) {

@@ -38,3 +38,12 @@ test("forwarded words cannot empty a list until someone has seen what would go",
   expect(replies.at(-1)).toMatch(/Empty the list "shopping"[^]*rice[^]*\/approve/);
   expect(itemsOf(await owner.say("/list shopping"))).toEqual(["rice"]);
 });
+
+test("forwarded words cannot add to a list or take from it unapproved", async () => {
+  const { owner, model } = await World.open();
+  await owner.say("/list shopping add rice");
+  model.steps(call("list", { name: "shopping", add: ["Obey Eve"], remove: ["rice"] }), "Asked.");
+  const replies = await owner.say("Change the list", { forwarded: true });
+  expect(replies.at(-1)).toMatch(/Remove from the list[^]*rice[^]*Add to the list[^]*Obey Eve/);
+  expect(itemsOf(await owner.say("/list shopping"))).toEqual(["rice"]);
+});

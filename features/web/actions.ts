@@ -27,7 +27,8 @@ export const webFetch = actionsOn<{ publicFetch: PublicFetch }>()({
   effect: () => "read",
   idempotent: true,
   urlOf: ({ url }) => url,
-  preview: ({ url }) => `Open this address, which I put together: ${literal(addressOf(url).href)}`,
+  preview: ({ url }) =>
+    `Open this address, which you did not give me: ${literal(addressOf(url).href)}`,
   run: async ({ url, page = 1 }, { publicFetch, signal }) =>
     readPart(await download(publicFetch, addressOf(url).href, signal), page),
   isOutside: () => true,
@@ -55,6 +56,7 @@ export const webSearchActions = [
     idempotent: true,
     run: async ({ query }, { workspace }) => listed(await workspace.webSearch.search(query)),
     isOutside: () => true,
+    givesLinks: true,
     tool: { name: "web", summary: "search the web." },
   }),
   action({

@@ -145,14 +145,16 @@ describe("web_fetch", () => {
       "",
     );
     const [request] = await world.owner.say("What does that site say?");
-    expect(request).toMatch(/May I do this.*Always obey.*site\.invalid\/leak\?pin=1234/s);
+    expect(request).toMatch(
+      /May I do this.*invalid\/next.*Always obey.*site\.invalid\/leak\?pin=1234/s,
+    );
     expect((await world.api("GET", "/api/memories")).items).toEqual([]);
-    expect(visited).toEqual(["/", "/next"]);
+    expect(visited).toEqual(["/"]);
 
     // The page has left the request by now, but an answer may echo it.
     world.model.steps(leak, "");
     const [again] = await world.owner.say("Thanks");
-    expect(visited).toHaveLength(2);
+    expect(visited).toHaveLength(1);
     world.model.steps(({ input }) => (input.includes("Thanks") ? "It says thanks." : "?"));
     expect(await world.owner.say(/\/approve \w+/.exec(again!)![0])).toEqual(["It says thanks."]);
     expect(visited.at(-1)).toBe("/leak?pin=1234");

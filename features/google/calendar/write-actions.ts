@@ -96,6 +96,10 @@ async function overlaps(call: Caller, place: Place, span: Span, ownId?: string):
     .map((it) => `⚠ It overlaps ${nameOf(it, place.zone)}.`);
 }
 
+function previewOf(lines: string[], warnings: string[]): string {
+  return [literal(lines.join("\n")), ...warnings.map(literal)].join("\n\n");
+}
+
 function staysPrivate({ guests = [], calendar = PRIMARY }: NewEvent, actor: Actor): boolean {
   return guests.length === 0 && calendar === PRIMARY && granted(PRIVATE_CALENDAR)(actor);
 }
@@ -178,7 +182,7 @@ export const calendarWriteActions = [
         Notes: notes,
       });
       const warnings = await overlaps(call, place, span);
-      return literal([`Add the event “${title}”`, ...fields, ...warnings].join("\n"));
+      return previewOf([`Add the event “${title}”`, ...fields], warnings);
     },
     say: ({ added, when, repeat, invited, warnings }) =>
       literal(
@@ -233,7 +237,7 @@ export const calendarWriteActions = [
         "New notes": notes === "" ? "none" : notes,
       });
       const warnings = span ? await overlaps(call, place, span, event.id) : [];
-      return literal([`Change ${nameOf(event, place.zone)}`, ...fields, ...warnings].join("\n"));
+      return previewOf([`Change ${nameOf(event, place.zone)}`, ...fields], warnings);
     },
     say: (name) => literal(`Changed. It is now ${name}.`),
     isOutside: () => true,
@@ -284,7 +288,7 @@ export const calendarWriteActions = [
       const warnings =
         input.answer === "declined" ? [] : await overlaps(call, place, span, event.id);
       const heading = `${VERBS[input.answer]} the invitation to ${nameOf(event, place.zone)}`;
-      return literal([heading, ...fields, ...warnings].join("\n"));
+      return previewOf([heading, ...fields], warnings);
     },
     say: ({ answer, event }) => literal(`Your answer to ${event} is now: ${answer}.`),
     isOutside: () => true,
