@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { matchesGlob } from "node:path";
 import { cloudflareTest } from "@cloudflare/vitest-plugin";
 import { defaultExclude, defineConfig } from "vitest/config";
 import type { Config } from "./core/config.ts";
@@ -21,39 +22,38 @@ const bindings = {
 const IN_WORKERD = "**/*.workerd.test.ts";
 /** These leave nothing behind in their process, and so share one. */
 const UNITS = ["channels/**/*.test.ts", "core/**/*.test.ts"];
+/** Mode "quick" leaves these out, and mode "slow" runs nothing else. */
+const SLOW = [
+  "durable-objects/chat/crashes.workerd.test.ts",
+  "features/jobs/resets.workerd.test.ts",
+  "test/demo.test.ts",
+  "test/socket-host/process.test.ts",
+  "test/whatsapp/crashes.test.ts",
+  "test/whatsapp/pace.test.ts",
+];
 
-const exclude = [...defaultExclude, "dist/**"];
-const timeouts = {
-  // Longer than any one wait, whose own failure says more.
-  testTimeout: 3 * PATIENCE_MS,
-  hookTimeout: 3 * PATIENCE_MS,
-  expect: { poll: { timeout: PATIENCE_MS } },
-};
+function project(mode: string, name: string, include: string[], exclude: string[] = []) {
+  const isIncluded = (file: string) => include.some((glob) => matchesGlob(file, glob));
+  return {
+    name,
+    include: mode === "slow" ? SLOW.filter(isIncluded) : include,
+    exclude: [...defaultExclude, "dist/**", ...exclude, ...(mode === "quick" ? SLOW : [])],
+    // Longer than any one wait, whose own failure says more.
+    testTimeout: 3 * PATIENCE_MS,
+    hookTimeout: 3 * PATIENCE_MS,
+    expect: { poll: { timeout: PATIENCE_MS } },
+  };
+}
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    reporters: ["default", new LeftOutReporter()],
+    reporters: ["default", new LeftOutReporter(mode === "quick" ? SLOW : [])],
     silent: "passed-only",
     // Most end-to-end tests spend half their time waiting.
     maxWorkers: Math.min(2 * availableParallelism(), 8),
     projects: [
-      {
-        test: {
-          name: "node",
-          include: ["**/*.test.ts"],
-          exclude: [...exclude, ...UNITS, IN_WORKERD],
-          ...timeouts,
-        },
-      },
-      {
-        test: {
-          name: "unit",
-          isolate: false,
-          include: UNITS,
-          exclude: [...exclude, IN_WORKERD],
-          ...timeouts,
-        },
-      },
+      { test: project(mode, "node", ["**/*.test.ts"], [...UNITS, IN_WORKERD]) },
+      { test: { ...project(mode, "unit", UNITS, [IN_WORKERD]), isolate: false } },
       {
         plugins: [
           cloudflareTest(({ inject }) => ({
@@ -66,16 +66,13 @@ export default defineConfig({
           })),
         ],
         test: {
-          name: "workerd",
+          ...project(mode, "workerd", [IN_WORKERD]),
           // Loading the Worker takes longer than most files. Each `World` cleans up after itself.
           isolate: false,
-          include: [IN_WORKERD],
           globalSetup: "test/workerd/stores.ts",
           setupFiles: "test/workerd/loaded-modules.ts",
-          exclude,
-          ...timeouts,
         },
       },
     ],
   },
-});
+}));

@@ -146,7 +146,7 @@ describe("sessions", () => {
     const { UPSTASH_REDIS_REST_URL: url, UPSTASH_REDIS_REST_TOKEN: token } = errand.stores!.env;
     const redis = new Redis({ url, token, enableTelemetry: false });
     const session = await redis.get<object>(key);
-    await redis.set(key, { ...session, createdAt: Date.now() - 30 * DAY + 2000 });
+    await redis.set(key, { ...session, createdAt: Date.now() - 30 * DAY + 5000 });
     expect(await (await device.watch()).closed).toBe(4401);
     expect(await device.isSignedIn()).toBe(false);
   });

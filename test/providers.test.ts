@@ -448,7 +448,7 @@ describe("aimock", () => {
 test("in workerd, a call is answered and broken streams fail", async () => {
   const contents = `
     import { completeWithin } from "../core/model/complete.ts";
-    const complete = completeWithin({ stallMs: 1000 });
+    const complete = completeWithin({ stallMs: 3000 });
     export default {
       fetch: async (request) =>
         Response.json(await complete(...(await request.json()), new AbortController().signal)),

@@ -34,6 +34,7 @@ test("across kill -9, each reminder arrives once and a request can still be appr
   await errand.kill("everything");
   await pause(3000);
   await errand.start();
+  await until(() => textsIn(owner).includes("⏰ after"), "the last reminder");
   await untilSettled(bot, 0);
   expect(textsIn(owner).filter((text) => text.startsWith("⏰"))).toEqual([
     "⏰ before",

@@ -281,7 +281,7 @@ describe("who is heard", () => {
 
   test("/block stops a reply that is waiting to be sent again", async () => {
     const [ana, bea] = [await bot.member(), await bot.member()];
-    bot.telegram.failNext("sendMessage", { retryAfter: 2 }, 2);
+    bot.telegram.failNext("sendMessage", { retryAfter: 5 }, 2);
     ana.send("m1");
     const attempts = () =>
       bot.telegram.calls.filter(

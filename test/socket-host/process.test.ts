@@ -151,6 +151,7 @@ describe("WhatsApp under kill -9", () => {
     );
     await waitFor("the message that left", () => ann.inbox.deliveriesOf(id)[0]);
     await rig.startHost();
+    await wa.forwardedOf();
     await wa.send(ann.lid, "third");
     expect(await wa.send(ann.lid, "second", { id })).toEqual({ status: "sent" });
     await expect

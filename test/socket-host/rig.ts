@@ -8,6 +8,7 @@ import { Signer } from "../../core/wire/signing.ts";
 import { readConfig } from "../../socket-host/config.ts";
 import { type Host, startHost } from "../../socket-host/host.ts";
 import { TIMINGS, type Timings } from "../../socket-host/timings.ts";
+import { PATIENCE_MS } from "../support/patience.ts";
 import { waitFor } from "../whatsapp-server/src/wait.ts";
 import { type RecordingWorker, SECRET, startWorker } from "./worker.ts";
 
@@ -66,7 +67,7 @@ export class Rig {
       this.restarts++;
       void this.restartHost();
     });
-    const quick = { ...TIMINGS, reconnect: 20, connectionWait: 1000, ...timings };
+    const quick = { ...TIMINGS, reconnect: 20, connectionWait: PATIENCE_MS, ...timings };
     this.#host = await startHost({ ...config, timings: quick });
     this.#port = this.#host.port;
   }

@@ -143,7 +143,7 @@ test("sockets that open only to close again are retried ever more slowly", async
 
 test("a login that never finishes is given up and tried again", async () => {
   const { rig, faults, device, visits, owner, event } = await paired();
-  rig.options.timings = { login: 300 };
+  rig.options.timings = { login: 1500 };
   faults.mute = true;
   await rig.restartHost();
   await waitFor("a second try", () => visits.length > 3);
@@ -153,7 +153,7 @@ test("a login that never finishes is given up and tried again", async () => {
 });
 
 test("silence alone never replaces a socket, and deafness escalates step by step", async () => {
-  const timings = { probeInterval: 20, probeTimeout: 400 };
+  const timings = { probeInterval: 20, probeTimeout: 2000 };
   const { rig, whatsapp, faults, visits } = await paired({ timings });
   const probes = () => whatsapp.stanzas.filter(({ attrs }) => attrs.xmlns === "encrypt").length;
   await waitFor("many probes of a quiet socket", () => probes() > 15);

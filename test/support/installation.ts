@@ -228,9 +228,9 @@ export class Installation {
 export async function createInstallation(options: InstallationOptions = {}) {
   const folder = await mkdtemp(join(tmpdir(), "errand-"));
   const stores = options.ownStores ? await TestStores.open(join(folder, "stores")) : undefined;
-  const installation = new Installation(folder, await freePort(), options, stores);
-  if (!stores) await copyEmptyPostgres(installation.home.path("postgres"));
-  return installation;
+  if (!stores) await copyEmptyPostgres(join(folder, "home/postgres"));
+  // Chosen last, since the port is anyone's until the start binds it.
+  return new Installation(folder, await freePort(), options, stores);
 }
 
 export async function startInstallation(options: InstallationOptions = {}) {

@@ -2,7 +2,11 @@ import type { Reporter, TestModule } from "vitest/node";
 
 /** Ends a run by naming each test that skipped itself with a reason. In CI that fails the run. */
 export class LeftOutReporter implements Reporter {
+  /** `slow` are the files that this run leaves to `npm run test:slow`. */
+  constructor(private readonly slow: string[]) {}
+
   onTestRunEnd(modules: readonly TestModule[]) {
+    if (this.slow.length > 0) console.log(`npm run test:slow runs ${this.slow.length} more files.`);
     const leftOut = modules
       .flatMap((module) => [...module.children.allTests("skipped")])
       .flatMap((test) => {
