@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { matchesGlob } from "node:path";
 import { cloudflareTest } from "@cloudflare/vitest-plugin";
 import { defaultExclude, defineConfig } from "vitest/config";
+import type { ProjectConfig } from "vitest/node";
 import type { Config } from "./core/config.ts";
 import { LeftOutReporter } from "./test/support/left-out-reporter.ts";
 import { PATIENCE_MS } from "./test/support/patience.ts";
@@ -32,8 +33,13 @@ const SLOW = [
   "test/whatsapp/pace.test.ts",
 ];
 
-function project(mode: string, name: string, include: string[], exclude: string[] = []) {
-  const isIncluded = (file: string) => include.some((glob) => matchesGlob(file, glob));
+function project(
+  mode: string,
+  name: string,
+  include: string[],
+  exclude: string[] = [],
+): ProjectConfig {
+  const isIncluded = (file: string): boolean => include.some((glob) => matchesGlob(file, glob));
   return {
     name,
     include: mode === "slow" ? SLOW.filter(isIncluded) : include,
