@@ -62,6 +62,8 @@ export interface CommandEvent extends Spoken, Command {
   press?: string;
   /** The message that was edited into this command. */
   edits?: string;
+  /** Whose lesser rights it runs with, when the speaker is only shown its answer. */
+  runsAs?: { id: string; name: string; role: Role };
 }
 
 /** An edit, or without `text` a deletion, of the speaker's earlier message `target`. */
@@ -163,6 +165,8 @@ export type Report =
   | { kind: "decision"; key: string; reason: Reason; sender?: string }
   /** `{chat}` in the text becomes the chat's name. */
   | ({ kind: "alert" } & Alert)
+  /** A notice that could not be sent. */
+  | { kind: "bounce"; key: string; text: string }
   | { kind: "audit"; entry: AuditEntry }
   | { kind: "withdrawal"; calls: string[] }
   | { kind: "job"; run: JobRun; failure?: Reason };

@@ -4,7 +4,7 @@ import { useErrorBoundary } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import { ApiError } from "./api/client.ts";
 import { useLive } from "./api/live.ts";
-import { isAdmin, MeContext, useMe } from "./api/me.ts";
+import { isOwner, MeContext, useMe } from "./api/me.ts";
 import { ME, useGet } from "./api/queries.ts";
 import type { Me } from "./api/types.ts";
 import { LinkButton } from "./components/button.tsx";
@@ -47,7 +47,7 @@ function SignedIn(): VNode {
   const Page = current?.component ?? NotFound;
   return (
     <>
-      {path === "/welcome" && isAdmin(me) ? (
+      {path === "/welcome" && isOwner(me) ? (
         <Welcome />
       ) : (
         <Shell pages={pages} current={current}>

@@ -19,7 +19,7 @@ import { signInRoutes } from "./sign-in.ts";
 import { type ApiServices, terminalActions } from "./terminal.ts";
 import { V1_ROUTES } from "./v1.ts";
 
-const ACTIONS: Action<ApiServices & AccountServices>[] = [
+const ACTIONS: Action<ApiServices & AccountServices & { isUnscoped: boolean }>[] = [
   ...accountActions,
   ...WORKSPACE_ACTIONS,
   ...terminalActions,
@@ -65,7 +65,7 @@ for (const action of ACTIONS) {
   const need = needOf(action.route);
   api.on(method, path, async (context) => {
     const { env, req: request } = context;
-    const { actor, credential } = await identify(context, need);
+    const { actor, credential, scopes } = await identify(context, need);
     const input = { ...request.query(), ...(await bodyOf(context)), ...request.param() };
     const outcome = await execute(action, input, {
       id: newId(),
@@ -77,6 +77,7 @@ for (const action of ACTIONS) {
         ...workspaceServices(env, actor.workspace),
         env,
         credential,
+        isUnscoped: !scopes,
         passwords: passwordsAt(env),
       },
       chosenBy: "person",

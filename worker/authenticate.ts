@@ -5,7 +5,7 @@ import { sha256 } from "../core/wire/signing.ts";
 import type { Env } from "../durable-objects/env.ts";
 import { timetableAt, workspaceAt, type WorkspaceStub } from "../durable-objects/stubs.ts";
 import { expiryOf, type Session, Sessions } from "../features/accounts/sessions.ts";
-import type { Need } from "../features/tokens/scopes.ts";
+import type { Need, Scope } from "../features/tokens/scopes.ts";
 import { FIRST_WORKSPACE, workspaceOf } from "../features/tokens/tokens.ts";
 import { readCookie } from "./cookies.ts";
 import type { App } from "./http.ts";
@@ -15,6 +15,7 @@ export interface Caller {
   actor: Actor;
   /** The id of their session or API token. */
   credential: string;
+  scopes?: Scope[] | null;
   expires?: number;
 }
 
@@ -52,7 +53,7 @@ async function byToken(env: Env, token: string, need: Need): Promise<Caller | un
   throw new Refusal(
     "forbidden",
     need === "account"
-      ? "A token with scopes cannot manage accounts, roles or tokens."
+      ? "A token with scopes cannot manage accounts, roles or tokens, link a phone or set a provider."
       : `This token lacks the "${need}" scope.`,
   );
 }

@@ -42,6 +42,10 @@ export function admins({ person }: Actor): boolean {
   return hasRole(person.role, "admin");
 }
 
+export function ownerInPrivate(actor: Actor): boolean {
+  return actor.person.role === "owner" && inPrivate(actor);
+}
+
 /** For what an admin may see or do, but a group should not read. */
 export function adminsInPrivate(actor: Actor): boolean {
   return admins(actor) && inPrivate(actor);

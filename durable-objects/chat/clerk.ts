@@ -37,10 +37,11 @@ export class Clerk implements Chore {
     if (event?.kind === "command") await this.#obey(event);
   }
 
-  async #pass({ seq, text }: Waiting<NoticeEvent>): Promise<void> {
-    const { workspace, id, outbox, inbox } = this.parts;
+  async #pass({ seq, key, text }: Waiting<NoticeEvent>): Promise<void> {
+    const { workspace, id, outbox, inbox, reports } = this.parts;
     const { route } = await workspace.access.clear(id);
     if (route) outbox.say(route, text, { isUnprompted: true }, { isNotice: true });
+    else reports.add({ kind: "bounce", key, text });
     inbox.finish(seq);
   }
 
@@ -79,7 +80,8 @@ export class Clerk implements Chore {
       if (acknowledging)
         acknowledging.catch((error: unknown) => log("warn", "press.failed", faultOf(error)));
       if (command.name !== "stop") await sleep(waitMs);
-      const reply = await this.#run(command, actor);
+      const person = { ...actor.person, ...command.runsAs };
+      const reply = await this.#run(command, { ...actor, person });
       this.parts.reply(
         route,
         reply,

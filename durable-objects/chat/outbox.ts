@@ -232,7 +232,11 @@ export class Outbox implements Chore {
 
   #close(row: Row, state: State, ref?: string): void {
     const { seq, doubts } = row;
-    const { job } = purposeOf(row);
+    const { job, isNotice } = purposeOf(row);
+    if (isNotice && state !== "sent") {
+      const text = literal(outgoingOf(row).plain);
+      this.parts.reports.add({ kind: "bounce", key: `outbox/${seq}`, text });
+    }
     if (job) this.parts.reports.job(job, state === "sent" ? undefined : "undelivered");
     const query =
       "UPDATE outbox SET state = ?, doubts = ?, ref = ?, at = ?, due = NULL WHERE seq = ?";

@@ -7,7 +7,7 @@ import { Refusal } from "../../core/refusal.ts";
 import { literal } from "../../core/reply/literal.ts";
 import { HOUR } from "../../core/time/wait.ts";
 import type { Connection } from "../../features/connections/connections.ts";
-import { OWNER, type PersonRecord } from "../../features/people/people.ts";
+import { LINKED_PHONE, OWNER, type PersonRecord } from "../../features/people/people.ts";
 import type { Parts } from "./parts.ts";
 import { Place } from "./place.ts";
 import { Reading } from "./reading.ts";
@@ -26,6 +26,8 @@ export class Arrival {
   readonly #agent: { id: string; name: string };
   /** Written on the linked phone itself. */
   readonly #isFromPhone: boolean;
+  /** That phone speaks as the owner only on the owner's own account. */
+  readonly #isFromBotsPhone: boolean;
 
   constructor(
     private readonly parts: Parts,
@@ -35,6 +37,7 @@ export class Arrival {
     this.#place = new Place(parts, connection, inbound);
     this.#agent = parts.access.agentOf(this.#place.known ?? this.#place.parent);
     this.#isFromPhone = inbound.sender.addresses.some((it) => connection.self?.includes(it));
+    this.#isFromBotsPhone = this.#isFromPhone && !parts.access.isOwnersAccount(connection);
   }
 
   admit(): Bound | undefined {
@@ -52,11 +55,11 @@ export class Arrival {
     const sender = parts.people.recognise(connection.channel, party);
     const isAdmin = sender?.standing === "owner" || sender?.standing === "admin";
     const isTheirs = kind === "self" || (kind === "person" && !this.#isFromPhone);
-    if (isAdmin && !isTheirs && reading.isSteering) return this.#carryHome(reading, sender);
+    const steers = reading.isSteering && !(this.#isFromBotsPhone && reading.command?.rest);
+    if (isAdmin && !isTheirs && steers) return this.#carryHome(reading, sender);
 
     // On their own number the owner is one of a group's members. Anywhere else they are stepping in.
-    const stepsIn =
-      this.#isFromPhone && (kind === "person" || !parts.access.isOwnersAccount(connection));
+    const stepsIn = this.#isFromBotsPhone || (this.#isFromPhone && kind === "person");
     if (sender && stepsIn && known?.mode !== "listen") return this.#takeOver(reading, sender);
     return this.#hear(reading, sender, isAdmin && isTheirs && reading.command !== undefined);
   }
@@ -102,7 +105,7 @@ export class Arrival {
     return event && { chat: chat.id, event: isHeld ? { ...event, isHeld } : event };
   }
 
-  /** The owner has written in the assistant's place, from the phone. */
+  /** Someone has written in the assistant's place, from the phone. */
   #takeOver(reading: Reading, owner: PersonRecord): Bound | undefined {
     const { directory, decisions } = this.parts;
     const { inbound } = this;
@@ -155,13 +158,18 @@ export class Arrival {
     const { name } = command;
     const form = name === "allow" || name === "block" ? "chat " : "";
     const rest = command.rest || `${form}#${here.parent ?? here.id}`;
-    const speaker: Speaker = { ...heading.speaker, role: sender.id === OWNER ? "owner" : "admin" };
-    return { chat: home, event: { ...heading, speaker, kind: "command", name, rest } };
+    const runsAs = this.#isFromBotsPhone ? LINKED_PHONE : undefined;
+    const role = sender.id === OWNER ? "owner" : "admin";
+    const speaker: Speaker = { ...heading.speaker, role, ...runsAs, id: sender.id };
+    return { chat: home, event: { ...heading, speaker, kind: "command", name, rest, runsAs } };
   }
 
   #speaker(person: PersonRecord, role: Role | undefined): Speaker {
     const { id, name, timezone } = this.parts.access.person(person, "guest");
-    return { id, name, timezone, role, address: this.inbound.sender.addresses[0] ?? "" };
+    const speaker = { id, name, timezone, role, address: this.inbound.sender.addresses[0] ?? "" };
+    return this.#isFromBotsPhone
+      ? { ...speaker, ...LINKED_PHONE, role: role && LINKED_PHONE.role }
+      : speaker;
   }
 
   /** Gives the reason that was logged when the event first came, if this is a repeat. */

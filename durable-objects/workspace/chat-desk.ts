@@ -61,6 +61,9 @@ export class ChatDesk extends RpcTarget {
             text: report.text.replace("{chat}", () => literal(names.nameOf(chatId))),
           });
           break;
+        case "bounce":
+          alerts.bounce(chat, report.key, report.text);
+          break;
         case "audit":
           audit.record(report.entry);
           break;

@@ -1,5 +1,6 @@
 import type { Alert } from "../../core/delivery.ts";
 import { newId } from "../../core/ids.ts";
+import { DAY } from "../../core/time/wait.ts";
 import type { Chore, Chores, Courier } from "../chore.ts";
 import { OWNER } from "../people/people.ts";
 import type { Store } from "../store.ts";
@@ -16,7 +17,7 @@ interface Parts extends Courier {
   store: Store;
   scheduler: Chores;
   allowlist: Chore;
-  homes: { of(person: string): string };
+  homes: { of(person: string): string; onScreen(person: string): string };
   access: {
     wakingTime(chat: string | undefined, at: number): number;
   };
@@ -40,6 +41,14 @@ export class Alerts implements Chore {
       text,
     );
     scheduler.wake();
+  }
+
+  /** What one of the owner's chats could not send goes where nothing can refuse it. */
+  bounce(from: { id: string; person: string | null }, key: string, text: string): void {
+    if (from.person !== OWNER) return;
+    const chat = this.parts.homes.onScreen(OWNER);
+    if (chat !== from.id)
+      this.raise({ topic: `bounce/${from.id}/${key}`, text, oncePerMs: DAY, chat });
   }
 
   due(): number | undefined {

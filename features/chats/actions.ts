@@ -52,7 +52,7 @@ export const chatActions = [
     effect: () => "contained",
     idempotent: true,
     run: async (picked, { workspace, actor }) =>
-      workspace.chats.view(actor, await workspace.finder.add(picked)),
+      workspace.chats.view(actor, await workspace.finder.add(actor, picked)),
     route: { method: "POST", path: "/api/chats" },
   }),
   action({

@@ -4,6 +4,7 @@ import type { Channels } from "../../channels/index.ts";
 import { WEB } from "../../channels/web/index.ts";
 import type { Page, PageQuery } from "../../core/page.ts";
 import { type Actor, admins } from "../../core/policy/actor.ts";
+import type { Connections } from "../connections/connections.ts";
 import { holdsAny, spellingsOf } from "../name-search.ts";
 import type { Store } from "../store.ts";
 import type { Access } from "./access.ts";
@@ -25,6 +26,7 @@ export interface ChatView extends Pick<
   isOwn: boolean;
   canRead: boolean;
   canWrite: boolean;
+  canPause: boolean;
 }
 
 export interface ChatQuery extends PageQuery {
@@ -38,6 +40,7 @@ export interface ChatQuery extends PageQuery {
 interface Parts {
   store: Store;
   channels: Channels;
+  connections: Connections;
   access: Access;
   names: Names;
   readers: Readers;
@@ -68,6 +71,7 @@ export class Chats extends RpcTarget {
     const conditions = [
       `${order} < ?2 AND connection <> '${API}'`,
       !admins(actor) && "person = ?1",
+      "(connection NOT IN (SELECT value FROM json_each(?7)) OR person = ?1)",
       query && (digits ? `(${NUMBERED} OR ${NAMED})` : NAMED),
       kind && (kind === "group" ? "person IS NULL" : "kind = ?5"),
       held && "held_at > 0",
@@ -81,6 +85,7 @@ export class Chats extends RpcTarget {
       digits,
       kind,
       limit,
+      JSON.stringify(this.parts.connections.closedTo(actor.person.role)),
     );
   }
 
@@ -88,7 +93,8 @@ export class Chats extends RpcTarget {
     return this.#viewOf(actor, this.parts.readers.known(actor, id));
   }
 
-  #viewOf({ person: viewer }: Actor, chat: ChatRecord): ChatView {
+  #viewOf(actor: Actor, chat: ChatRecord): ChatView {
+    const viewer = actor.person;
     const { access, channels, names, readers } = this.parts;
     const { id, connection, kind, person, mode } = chat;
     const { name: channel, linking } = channels.of(connection);
@@ -110,6 +116,7 @@ export class Chats extends RpcTarget {
       isOwn,
       canRead,
       canWrite: mayStepIn || (isOwn && channel === WEB),
+      canPause: admins(actor) && (isOwn || !readers.keeperOf(chat)),
     };
   }
 }

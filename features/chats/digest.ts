@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { actionsOn } from "../../core/action/action.ts";
 import { text } from "../../core/action/inputs.ts";
-import { inPrivate } from "../../core/policy/actor.ts";
+import { ownerInPrivate } from "../../core/policy/actor.ts";
 import { fold } from "../../core/text/words.ts";
 import { HOUR } from "../../core/time/wait.ts";
 import { stampOf } from "../../core/time/zone.ts";
@@ -20,7 +20,7 @@ export const readChat = actionsOn<ChatServices>()({
     name: text(200).optional().describe("Leave out to list those chats."),
     hours: z.number().positive().max(744).default(24),
   }),
-  allowed: (actor) => inPrivate(actor) && actor.person.role === "owner",
+  allowed: ownerInPrivate,
   effect: () => "read",
   idempotent: true,
   async run({ name, hours }, { workspace, actor, chatAt }) {

@@ -47,7 +47,7 @@ export class Finder extends RpcTarget {
     const matches = await this.#matching(actor, name);
     const [only] = matches;
     if (!only) throw new Refusal("not_found", `I know no chat called "${name}".`);
-    if (matches.length === 1) return "id" in only ? only.id : this.add(only);
+    if (matches.length === 1) return "id" in only ? only.id : this.add(actor, only);
 
     const lines = matches.slice(0, MAX_OFFERED).map((it) => {
       const { title } = this.parts.channels.of(it.connection);
@@ -57,8 +57,9 @@ export class Finder extends RpcTarget {
     throw new Refusal("conflict", [advice, ...lines].join("\n"));
   }
 
-  add({ connection, address, kind, name }: PickedChat): string {
-    const { connections, channels, people, directory } = this.parts;
+  add({ person: asker }: Actor, { connection, address, kind, name }: PickedChat): string {
+    const { connections, channels, people, directory, readers } = this.parts;
+    connections.requireOpenTo(asker.role, connection);
     const { channel, self = [] } = connections.get(connection);
     const entry = channels.of(channel).linking?.readEntry(address, self, true);
     if (entry?.kind !== kind || self.includes(entry.address)) {
@@ -70,7 +71,8 @@ export class Finder extends RpcTarget {
         ? (people.recognise(channel, party) ?? people.add(channel, party)).id
         : null;
     const chat = directory.ensure(party.addresses, { connection, kind, person });
-    if (name) directory.refresh(chat, { ...chat, title: tidyName(name) });
+    if (name && !readers.keeperOf(chat))
+      directory.refresh(chat, { ...chat, title: tidyName(name) });
     return chat.id;
   }
 
@@ -84,12 +86,14 @@ export class Finder extends RpcTarget {
       .map((chat) => this.#matchOf(chat));
     if (known.some(isExact)) return known.filter(isExact);
 
-    const addressed = connections.all().flatMap((it) => this.#addressed(it, name));
+    const closed = connections.closedTo(actor.person.role);
+    const open = connections.all().filter(({ id }) => !closed.includes(id));
+    const addressed = open.flatMap((it) => this.#addressed(it, name));
     const existing = addressed.flatMap((it) => this.#chatAt(it) ?? []);
     if (existing.length > 0) return existing.map((chat) => this.#matchOf(chat));
     if (addressed.length > 0) return addressed;
 
-    const lists = await Promise.all(connections.all().map((it) => this.#contacts(it, name)));
+    const lists = await Promise.all(open.map((it) => this.#contacts(it, name)));
     const contacts = lists.flat();
     if (contacts.some(isExact)) return contacts.filter(isExact);
     const isListed = (it: Match): boolean =>

@@ -49,7 +49,13 @@ export class Homes extends RpcTarget {
       const chat = open.find(({ connection }) => connection === preferred) ?? open[0];
       if (chat) return chat.id;
     }
-    const [onScreen] = chats
+    return this.onScreen(person);
+  }
+
+  /** Their chat in the dashboard or the terminal, which nothing can refuse. */
+  onScreen(person: string): string {
+    const [onScreen] = this.parts.directory
+      .of(person)
       .filter(({ connection }) => connection === WEB || connection === TERMINAL)
       .toSorted((one, other) => other.active_at - one.active_at);
     return onScreen?.id ?? this.on(TERMINAL, person);
@@ -70,7 +76,7 @@ export class Homes extends RpcTarget {
       directory.of(person.id).find(isHere)?.id ??
       (person.id === OWNER
         ? this.of(OWNER, connection.id)
-        : this.#opensChats(connection) && this.#open(connection, person.id).find(isHere)?.id);
+        : this.#open(connection, person.id).find(isHere)?.id);
     const heading = chat && access.onBehalfOf(person.id, chat, `aside/${key}`, Date.now());
     if (!heading) {
       throw new Refusal(
@@ -83,13 +89,10 @@ export class Homes extends RpcTarget {
     return { chat, ...this.parts.deliveryOf([event]) };
   }
 
-  #opensChats({ channel }: Connection): boolean {
-    return this.parts.channels.of(channel).traits.opensChats === true;
-  }
-
-  /** The chat with someone who may not have written yet. */
+  /** The chat with someone who may not have written yet, where the channel lets us write first. */
   #open(connection: Connection, person: string): ChatRecord[] {
-    const { access, directory } = this.parts;
+    const { access, channels, directory } = this.parts;
+    if (!channels.of(connection.channel).traits.opensChats) return [];
     const isSelf = person === OWNER && access.isOwnersAccount(connection);
     const addresses = isSelf ? connection.self : access.addressesOn(connection.channel, person);
     if (!addresses?.length) return [];

@@ -149,7 +149,7 @@ test("/pause and /resume take a name or a number, or mean the chat they are type
   const world = await World.open();
   const { owner } = world;
   const team = await world.group("Team");
-  const ann = await world.person("Ann");
+  const ann = await world.person("Ann", "guest");
   await ann.say("hello");
   expect(await owner.say("/pause ann")).toEqual(["I will read Ann and not answer, until /resume."]);
   await ann.say("Anyone?");

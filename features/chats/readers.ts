@@ -1,7 +1,8 @@
 import { RpcTarget } from "cloudflare:workers";
 import { API } from "../../channels/api/index.ts";
-import { type Actor, admins, type Standing } from "../../core/policy/actor.ts";
+import { type Actor, type Standing } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
+import type { Connections } from "../connections/connections.ts";
 import { OWNER, type People } from "../people/people.ts";
 import type { Access } from "./access.ts";
 import type { ChatRecord, Directory } from "./directory.ts";
@@ -19,6 +20,7 @@ export interface Source {
 interface Parts {
   people: People;
   directory: Directory;
+  connections: Connections;
   access: Access;
   names: Names;
 }
@@ -29,10 +31,9 @@ export class Readers extends RpcTarget {
     super();
   }
 
-  /** Admins know that every chat exists. Everyone else knows only of their own. */
-  known(actor: Actor, id: string): ChatRecord {
+  known({ person }: Actor, id: string): ChatRecord {
     const chat = this.parts.directory.get(id);
-    if (chat && (admins(actor) || chat.person === actor.person.id)) return chat;
+    if (chat && this.#knows(person.id, person.role, chat)) return chat;
     throw new Refusal("not_found", "There is no such chat.");
   }
 
@@ -40,8 +41,22 @@ export class Readers extends RpcTarget {
     const person = this.parts.people.get(personId);
     if (!person || !chat) return false;
     const reader = this.soleReaderOf(chat);
-    if (reader) return reader === person.id;
-    return chat.person === person.id || person.standing === "owner" || person.standing === "admin";
+    return reader ? reader === person.id : this.#knows(person.id, person.standing, chat);
+  }
+
+  /** Admins know of every chat on the connections that are open to them, and others of their own. */
+  #knows(person: string, role: Standing, chat: ChatRecord): boolean {
+    if (chat.person === person) return true;
+    const isAdmin = role === "owner" || role === "admin";
+    return isAdmin && !this.parts.connections.closedTo(role).includes(chat.connection);
+  }
+
+  /** The member whose private chat with the assistant it is. Nobody else may pause or name it. */
+  keeperOf(chat: ChatRecord): string | undefined {
+    // In self-chat mode a member is talking to the owner, unless they once talked to the assistant.
+    const isOwners = this.parts.connections.find(chat.connection)?.mode === "self-chat";
+    const reader = isOwners ? chat.reader : this.soleReaderOf(chat);
+    return reader && reader === chat.person ? reader : undefined;
   }
 
   /** A member's chat stays theirs after they lose that role, or an admin could demote and read. */

@@ -7,7 +7,6 @@ import { TAKEOVER_MS } from "../../core/policy/takeover.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Audit } from "../audit/audit.ts";
 import type { Chores } from "../chore.ts";
-import type { Connections } from "../connections/connections.ts";
 import type { Links } from "../connections/links.ts";
 import { OWNER } from "../people/people.ts";
 import type { Access } from "./access.ts";
@@ -27,7 +26,6 @@ export interface ChatChanges {
 interface Parts {
   channels: Channels;
   directory: Directory;
-  connections: Connections;
   links: Links;
   access: Access;
   chats: Chats;
@@ -78,7 +76,7 @@ export class Steering extends RpcTarget {
     return { chat: id, ...this.parts.deliveryOf([event]) };
   }
 
-  #check({ person }: Actor, chat: ChatRecord, { mode, allowed, masks }: ChatChanges): void {
+  #check(actor: Actor, chat: ChatRecord, { mode, allowed, masks }: ChatChanges): void {
     if (chat.kind !== "group" && (allowed ?? masks) !== undefined) {
       const reason = "Only a group is allowed or masked. For a person, change their role.";
       throw new Refusal("invalid", reason);
@@ -87,23 +85,22 @@ export class Steering extends RpcTarget {
       throw new Refusal("invalid", "Name the chat, for example: /pause Class 4B");
     }
     if (!mode || mode === chat.mode) return;
-    if (mode === "listen") this.#refuseEavesdropping(chat);
-    if (chat.mode === "listen" && person.id !== OWNER) {
+    if (mode === "listen") this.#checkListening(chat);
+    // A private chat is never listened to, even at its own person's word.
+    const keeper = this.parts.readers.keeperOf(chat);
+    if (keeper && (mode === "listen" || (mode === "paused" && keeper !== actor.person.id))) {
+      const reason = "That is a member's private chat with me, which is theirs alone.";
+      throw new Refusal("forbidden", reason);
+    }
+    if (chat.mode === "listen" && actor.person.id !== OWNER) {
       throw new Refusal("forbidden", "Only the owner can stop listening to a chat.");
     }
   }
 
-  #refuseEavesdropping(chat: ChatRecord): void {
-    const { channels, connections, directory, readers } = this.parts;
+  #checkListening(chat: ChatRecord): void {
+    const { channels, directory } = this.parts;
     if (!channels.of(chat.connection).linking || chat.person === OWNER) {
       throw new Refusal("invalid", "Name the chat to listen to, for example: /listen Class 4B");
-    }
-    // In self-chat mode a member is talking to the owner, unless they once talked to the assistant.
-    const isOwners = connections.get(chat.connection).mode === "self-chat";
-    const reader = isOwners ? chat.reader : readers.soleReaderOf(chat);
-    if (reader && reader !== OWNER) {
-      const reason = "That is a member's private chat with me, which is theirs alone.";
-      throw new Refusal("forbidden", reason);
     }
     if (directory.listened().length >= MAX_LISTENED) {
       throw new Refusal("too_large", `I can listen to ${MAX_LISTENED} chats. /resume one first.`);

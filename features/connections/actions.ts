@@ -2,7 +2,7 @@ import * as z from "zod";
 import { actionsOn } from "../../core/action/action.ts";
 import { Nothing } from "../../core/action/inputs.ts";
 import { wholeList } from "../../core/page.ts";
-import { adminsInPrivate } from "../../core/policy/actor.ts";
+import { adminsInPrivate, ownerInPrivate } from "../../core/policy/actor.ts";
 import { MODES, POLICIES } from "../../core/policy/admission.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Remote } from "../../core/remote.ts";
@@ -10,9 +10,9 @@ import type { Actor } from "../../core/policy/actor.ts";
 import type { Allowlist } from "../people/allowlist.ts";
 import type { Connections, ConnectionView } from "./connections.ts";
 
-const action = actionsOn<{
-  workspace: Remote<{ connections: Connections; allowlist: Allowlist }>;
-}>();
+const action = actionsOn<
+  Omit<Asker, "actor"> & { workspace: Remote<{ connections: Connections; allowlist: Allowlist }> }
+>();
 
 export const BotToken = z
   .string()
@@ -32,13 +32,23 @@ const Policies = z
   })
   .partial();
 
-function requireOwner({ person }: Actor, what: string): void {
-  if (person.role !== "owner") throw new Refusal("forbidden", `Only the owner can ${what}.`);
+interface Asker {
+  actor: Actor;
+  /** They came with a session, or with a token that has no scopes. */
+  isUnscoped?: boolean;
 }
 
-/** Whoever scans a self-chat connection's code speaks as the owner. */
-function seenBy({ person }: Actor, view: ConnectionView): ConnectionView {
-  const mayPair = person.role === "owner" || view.mode === "bot";
+/** The owner's number, and the phone of a self-chat connection, get all of the owner's rights. */
+function guardOwnership({ actor, isUnscoped }: Asker, number?: string, mode?: string): void {
+  if (!number && mode !== "self-chat") return;
+  if (actor.person.role === "owner" && isUnscoped) return;
+  const reason = "Only the owner can link their own account, and not by a token with scopes.";
+  throw new Refusal("forbidden", reason);
+}
+
+/** Seeing a code is enough to link a phone. */
+function seenBy({ actor, isUnscoped }: Asker, view: ConnectionView): ConnectionView {
+  const mayPair = isUnscoped && (actor.person.role === "owner" || !view.isOwnersAccount);
   return mayPair ? view : { ...view, qr: undefined, code: undefined };
 }
 
@@ -50,8 +60,8 @@ export const connectionActions = [
     allowed: adminsInPrivate,
     effect: () => "read",
     idempotent: true,
-    run: async (_, { workspace, actor }) =>
-      wholeList((await workspace.connections.list()).map((view) => seenBy(actor, view))),
+    run: async (_, { workspace, ...asker }) =>
+      wholeList((await workspace.connections.list()).map((view) => seenBy(asker, view))),
     route: { method: "GET", path: "/api/connections" },
   }),
   action({
@@ -64,14 +74,13 @@ export const connectionActions = [
     allowed: adminsInPrivate,
     effect: () => "consequential",
     idempotent: false,
-    async run({ channel, ownerNumber: owner, ...settings }, { workspace, actor }) {
+    async run({ channel, ownerNumber: owner, ...settings }, { workspace, ...asker }) {
       const { token: credential, ...rules } = { token: undefined, mode: undefined, ...settings };
-      // Whoever holds the linked phone speaks as the owner in self-chat mode.
-      if (owner || rules.mode === "self-chat") requireOwner(actor, "link their own account");
+      guardOwnership(asker, owner, rules.mode);
       if (owner) await workspace.allowlist.checkOwner(channel, owner);
       const id = await workspace.connections.create(channel, { ...rules, credential });
       if (owner) await workspace.allowlist.set(id, owner, "owner");
-      return seenBy(actor, await workspace.connections.view(id));
+      return seenBy(asker, await workspace.connections.view(id));
     },
     route: { method: "POST", path: "/api/connections" },
   }),
@@ -86,12 +95,13 @@ export const connectionActions = [
     allowed: adminsInPrivate,
     effect: () => "consequential",
     idempotent: true,
-    async run({ id, ownerNumber: owner, token, ...rules }, { workspace, actor }) {
-      if (owner || rules.mode === "self-chat") requireOwner(actor, "link their own account");
+    async run({ id, ownerNumber: owner, token, ...rules }, { workspace, ...asker }) {
+      await workspace.connections.requireOpenTo(asker.actor.person.role, id);
+      guardOwnership(asker, owner, rules.mode);
       if (owner) await workspace.allowlist.checkOwner(id, owner);
       await workspace.connections.update(id, { ...rules, credential: token });
       if (owner) await workspace.allowlist.set(id, owner, "owner");
-      return seenBy(actor, await workspace.connections.view(id));
+      return seenBy(asker, await workspace.connections.view(id));
     },
     route: { method: "PATCH", path: "/api/connections/:id" },
   }),
@@ -101,14 +111,14 @@ export const connectionActions = [
     input: Id.extend({
       number: z.string().max(200).optional().describe("The phone's number, to pair by code."),
     }),
-    allowed: (actor) => adminsInPrivate(actor) && actor.person.role === "owner",
+    allowed: ownerInPrivate,
     effect: () => "consequential",
     idempotent: true,
     async run({ id, number }, { workspace }) {
       await workspace.connections.retry(id, number);
       return workspace.connections.view(id);
     },
-    route: { method: "POST", path: "/api/connections/:id/pair" },
+    route: { method: "POST", path: "/api/connections/:id/pair", scope: "account" },
   }),
   action({
     name: "connection_remove",
@@ -117,7 +127,10 @@ export const connectionActions = [
     allowed: adminsInPrivate,
     effect: () => "consequential",
     idempotent: true,
-    run: ({ id }, { workspace }) => workspace.connections.remove(id),
+    async run({ id }, { workspace, actor }) {
+      await workspace.connections.requireOpenTo(actor.person.role, id);
+      await workspace.connections.remove(id);
+    },
     route: { method: "DELETE", path: "/api/connections/:id" },
   }),
 ];

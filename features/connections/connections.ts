@@ -1,6 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { Channels } from "../../channels/index.ts";
 import { newId } from "../../core/ids.ts";
+import type { Standing } from "../../core/policy/actor.ts";
 import type { Rules } from "../../core/policy/admission.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { HOUR } from "../../core/time/wait.ts";
@@ -32,6 +33,7 @@ export interface ConnectionView
   id: string;
   channel: string;
   account?: string;
+  isOwnersAccount: boolean;
   problem?: { code: string; message: string };
 }
 
@@ -59,6 +61,7 @@ interface Parts {
   directory: Directory;
   links: Links;
   alerts: Alerts;
+  access: { isOwnersAccount(connection: Connection): boolean };
   scheduler: Chores;
 }
 
@@ -89,6 +92,22 @@ export class Connections extends RpcTarget {
     return connection;
   }
 
+  /** The owner's own account is the owner's alone, and so is what it leaves behind when removed. */
+  closedTo(role: Standing): string[] {
+    if (role === "owner") return [];
+    const present = this.all().filter((it) => this.parts.access.isOwnersAccount(it));
+    return [...present.map(({ id }) => id), ...this.#removedOwners()];
+  }
+
+  requireOpenTo(role: Standing, id: string): void {
+    if (!this.closedTo(role).includes(id)) return;
+    throw new Refusal("forbidden", "That is the owner's own account. Only the owner can use it.");
+  }
+
+  #removedOwners(): string[] {
+    return this.parts.store.kv.get<string[]>("removedOwnersAccounts") ?? [];
+  }
+
   /** The connection that someone means when they name none. */
   meantIn(chat: string | undefined): string {
     const all = this.all();
@@ -110,6 +129,7 @@ export class Connections extends RpcTarget {
     return {
       ...connection,
       ...(connection.state === "pairing" && { qr, code }),
+      isOwnersAccount: this.parts.access.isOwnersAccount(this.get(id)),
       account: self.map((address) => linking?.display(address)).findLast(Boolean),
       problem: problem && { code: problem.code, message: this.#explain(problem) },
       outages,
@@ -153,8 +173,10 @@ export class Connections extends RpcTarget {
 
   /** Unlinks the account and has the host erase its keys. */
   async remove(id: string): Promise<void> {
-    const { settings } = this.parts;
-    this.get(id);
+    const { settings, store, access } = this.parts;
+    if (access.isOwnersAccount(this.get(id))) {
+      store.kv.put("removedOwnersAccounts", [...this.#removedOwners(), id]);
+    }
     await settings.change((postgres) => [postgres.delete(table).where(settings.row(table, id))]);
     await this.#tellHost();
   }

@@ -3,9 +3,12 @@ import { actionsOn } from "../../core/action/action.ts";
 import { PageQuery } from "../../core/page.ts";
 import { adminsInPrivate } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
+import type { Connections } from "../connections/connections.ts";
 import type { Decisions } from "./decisions.ts";
 
-const action = actionsOn<{ workspace: Remote<{ decisions: Decisions }> }>();
+const action = actionsOn<{
+  workspace: Remote<{ decisions: Decisions; connections: Connections }>;
+}>();
 
 export const decisionActions = [
   action({
@@ -17,7 +20,10 @@ export const decisionActions = [
     allowed: adminsInPrivate,
     effect: () => "read",
     idempotent: true,
-    run: ({ refused, ...page }, { workspace }) => workspace.decisions.list(page, refused),
+    async run({ refused, ...page }, { workspace, actor }) {
+      const closed = await workspace.connections.closedTo(actor.person.role);
+      return workspace.decisions.list(page, closed, refused);
+    },
     route: { method: "GET", path: "/api/decisions" },
   }),
 ];

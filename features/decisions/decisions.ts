@@ -65,12 +65,14 @@ export class Decisions extends RpcTarget {
     return this.store.one<{ asked?: number }>(query, connection, until, chats)?.asked ?? undefined;
   }
 
-  list({ cursor, limit }: PageQuery, isRefusedOnly = false): Page<DecisionView> {
+  list({ cursor, limit }: PageQuery, closed: string[], isRefusedOnly = false): Page<DecisionView> {
     const rows = this.store.all<Decision & { seq: number }>(
       `SELECT seq, at, connection, chat, sender, reason FROM decisions
-       WHERE seq < ? AND NOT (? AND reason = 'admitted') ORDER BY seq DESC LIMIT ?`,
+       WHERE seq < ? AND NOT (? AND reason = 'admitted')
+         AND connection NOT IN (SELECT value FROM json_each(?)) ORDER BY seq DESC LIMIT ?`,
       cursor ?? Number.MAX_SAFE_INTEGER,
       isRefusedOnly,
+      JSON.stringify(closed),
       limit + 1,
     );
     return pageOf(

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { actionsOn } from "../../core/action/action.ts";
 import { PROVIDER_KINDS } from "../../core/model/types.ts";
-import { admins, adminsInPrivate } from "../../core/policy/actor.ts";
+import { admins, adminsInPrivate, ownerInPrivate } from "../../core/policy/actor.ts";
 import type { Remote } from "../../core/remote.ts";
 import { Nothing, text } from "../../core/action/inputs.ts";
 import { wholeList } from "../../core/page.ts";
@@ -56,17 +56,19 @@ const change = {
   effect: () => "consequential" as const,
   idempotent: true,
 };
+/** A provider, or whoever holds the account of its key, receives every chat and memory. */
+const trust = { ...change, allowed: ownerInPrivate };
 const read = { ...change, input: Nothing, effect: () => "read" as const };
 
 export const modelActions = [
   action({
-    ...change,
+    ...trust,
     name: "model_set",
     description:
       "Set the workspace's first model, and the provider and key that it is reached with.",
     input: Provider.extend({ model: ModelName }),
     run: ({ model, ...provider }, { workspace }) => workspace.models.setFirst(provider, model),
-    route: { method: "PUT", path: "/api/model" },
+    route: { method: "PUT", path: "/api/model", scope: "account" },
   }),
   action({
     ...read,
@@ -76,15 +78,15 @@ export const modelActions = [
     route: { method: "GET", path: "/api/providers" },
   }),
   action({
-    ...change,
+    ...trust,
     name: "provider_save",
     description: "Add a provider, or replace the one with the same name.",
     input: Provider,
     run: (provider, { workspace }) => workspace.models.saveProvider(provider),
-    route: { method: "POST", path: "/api/providers" },
+    route: { method: "POST", path: "/api/providers", scope: "account" },
   }),
   action({
-    ...change,
+    ...trust,
     name: "provider_remove",
     description: "Remove a provider, its key and its models.",
     input: z.strictObject({ id: z.string().max(100) }),

@@ -46,6 +46,7 @@ function listing(verb: string, past: string, standing: Listing, help: string): A
     idempotent: true,
     async run({ entries, connection }, { workspace, actor }) {
       const id = connection ?? (await workspace.connections.meantIn(actor.chat));
+      await workspace.connections.requireOpenTo(actor.person.role, id);
       return workspace.allowlist.set(id, entries, standing, actor.person.role);
     },
     say: ({ entries, skipped }) =>

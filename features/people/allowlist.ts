@@ -135,12 +135,9 @@ export class Allowlist extends RpcTarget implements Chore {
     return this.#roster.csv(filter);
   }
 
-  /** The address book of the owner's own phone is for the owner alone. */
   async contacts(id: string, query: string, asker: Role): Promise<ContactView[]> {
-    const { channel, mode, wasSelfChat } = this.parts.connections.get(id);
-    if ((mode === "self-chat" || wasSelfChat) && asker !== "owner") {
-      throw new Refusal("forbidden", "Only the owner can search their own phone's contacts.");
-    }
+    const { channel } = this.parts.connections.get(id);
+    this.parts.connections.requireOpenTo(asker, id);
     const { linking } = this.parts.channels.of(channel);
     const found = query ? await linking?.contacts?.(id, query) : [];
     return (found ?? []).map((it) => ({ ...it, number: linking?.display(it.address) }));

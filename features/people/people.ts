@@ -9,6 +9,9 @@ import type { Store } from "../store.ts";
 /** A workspace's one owner has this id. */
 export const OWNER = "owner";
 
+/** Whoever holds a bot number's phone. Admins can link one, so it is no more than they are. */
+export const LINKED_PHONE = { id: "phone", name: "The linked phone", role: "admin" } as const;
+
 export interface PersonRecord {
   seq: number;
   id: string;

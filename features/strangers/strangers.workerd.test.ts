@@ -157,11 +157,12 @@ test("on the owner's own number, nobody's message is held or reported", async ()
 test("when a connection dies, the owner is told once on another channel", async () => {
   const world = await World.open();
   await world.owner.say("hello");
+  await world.ownerOnTelegram.say("hi");
   const dead = { state: "logged-out", problem: { code: "unlinked", since: Date.now() } };
   await world.report("whatsapp", dead);
   await world.report("whatsapp", dead);
 
-  expect(world.ownerOnTelegram.texts).toEqual([expect.stringMatching(/^WhatsApp: /)]);
+  expect(world.ownerOnTelegram.texts).toEqual(["Re: hi", expect.stringMatching(/^WhatsApp: /)]);
   expect(world.owner.texts).toEqual(["Re: hello"]);
 });
 

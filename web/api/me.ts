@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Me } from "./types.ts";
+import type { Connection, Me } from "./types.ts";
 
 export const MeContext = createContext<Me | undefined>(undefined);
 
@@ -15,4 +15,8 @@ export function isAdmin({ person }: Me): boolean {
 
 export function isOwner({ person }: Me): boolean {
   return person.role === "owner";
+}
+
+export function mayUse(me: Me, connection: Connection): boolean {
+  return isOwner(me) || !connection.isOwnersAccount;
 }

@@ -2,7 +2,7 @@ import { LogOut, Monitor, Smartphone } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client.ts";
-import { isAdmin, useMe } from "../api/me.ts";
+import { useMe } from "../api/me.ts";
 import { useList } from "../api/queries.ts";
 import type { Session } from "../api/types.ts";
 import { ActButton, ConfirmButton } from "../components/act.tsx";
@@ -88,7 +88,7 @@ export function Account(): VNode {
       </Section>
       <LinkChat />
       <Devices />
-      {isAdmin(me) && <Tokens />}
+      <Tokens />
       {me.isInstallationOwner && <Workspaces />}
     </PageFrame>
   );

@@ -54,6 +54,7 @@ export function Audit(): VNode {
   const people = useGet<{ items: { id: string; name: string }[] }>("/api/people?limit=200").data
     ?.items;
   const nameOf = (id: string): string =>
+    (id === "phone" && "The linked phone") ||
     accounts?.find(({ person }) => person === id)?.name ||
     people?.find((it) => it.id === id)?.name ||
     capitalised(id);

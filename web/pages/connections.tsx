@@ -2,7 +2,7 @@ import { Plug, Plus } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client.ts";
-import { isOwner, useMe } from "../api/me.ts";
+import { isOwner, mayUse, useMe } from "../api/me.ts";
 import { useList } from "../api/queries.ts";
 import type { Connection } from "../api/types.ts";
 import { ConfirmButton } from "../components/act.tsx";
@@ -139,7 +139,11 @@ function Card({ connection }: { connection: Connection }): VNode {
           <Pairing connection={connection} />
         </div>
       )}
-      <Policies connection={connection} />
+      {mayUse(me, connection) ? (
+        <Policies connection={connection} />
+      ) : (
+        <p class="padded muted">This is the owner's own account, which only they can change.</p>
+      )}
       {outages.length > 0 && (
         <details class="padded">
           <summary>{plural(outages.length, "recent outage")}</summary>
@@ -152,28 +156,30 @@ function Card({ connection }: { connection: Connection }): VNode {
           </ul>
         </details>
       )}
-      <div class="card-foot">
-        {mode === "bot" &&
-          isOwner(me) &&
-          editor(
-            channel === "whatsapp" ? "Set your number" : "Set your id",
-            "ownerNumber",
-            <OwnerField channel={channel} />,
-          )}
-        {channel === "telegram" && editor("Replace token", "token", <TokenField />)}
-        <ConfirmButton
-          run={() => request("DELETE", path)}
-          done="Disconnected"
-          ask={{
-            title: `Disconnect ${titleOf(connection)}?`,
-            consequence:
-              "The assistant stops answering there and its keys are erased. To use it again you must link it afresh.",
-            verb: "Disconnect",
-          }}
-        >
-          Disconnect
-        </ConfirmButton>
-      </div>
+      {mayUse(me, connection) && (
+        <div class="card-foot">
+          {mode === "bot" &&
+            isOwner(me) &&
+            editor(
+              channel === "whatsapp" ? "Set your number" : "Set your id",
+              "ownerNumber",
+              <OwnerField channel={channel} />,
+            )}
+          {channel === "telegram" && editor("Replace token", "token", <TokenField />)}
+          <ConfirmButton
+            run={() => request("DELETE", path)}
+            done="Disconnected"
+            ask={{
+              title: `Disconnect ${titleOf(connection)}?`,
+              consequence:
+                "The assistant stops answering there and its keys are erased. To use it again you must link it afresh.",
+              verb: "Disconnect",
+            }}
+          >
+            Disconnect
+          </ConfirmButton>
+        </div>
+      )}
     </section>
   );
 }

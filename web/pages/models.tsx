@@ -1,6 +1,7 @@
 import { ArrowUp, Cpu, KeyRound, Plus, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { request } from "../api/client.ts";
+import { isOwner, useMe } from "../api/me.ts";
 import { useGet, useList } from "../api/queries.ts";
 import type { Model, Provider } from "../api/types.ts";
 import { ActButton, ConfirmButton } from "../components/act.tsx";
@@ -29,6 +30,7 @@ function setModels(models: Choice[]): Promise<unknown> {
 
 export function Models(): VNode {
   const chain = useGet<Chain>("/api/models");
+  const me = useMe();
   return (
     <PageFrame
       title="Models and keys"
@@ -39,7 +41,7 @@ export function Models(): VNode {
           <>
             <InOrder models={models} />
             <Summaries model={summaryModel} />
-            <Providers />
+            {isOwner(me) && <Providers />}
           </>
         )}
       </Loaded>

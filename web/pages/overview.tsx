@@ -1,6 +1,6 @@
 import { Cpu, MessageCircle, Plug, Stethoscope } from "lucide-preact";
 import type { VNode } from "preact";
-import { isAdmin, useMe } from "../api/me.ts";
+import { isAdmin, isOwner, useMe } from "../api/me.ts";
 import { useGet, useList } from "../api/queries.ts";
 import type { Connection, DayOfUse, Job, Usage } from "../api/types.ts";
 import { Badge, Tile } from "../components/badge.tsx";
@@ -32,7 +32,7 @@ export function Overview(): VNode {
         </LinkButton>
       }
     >
-      {isAdmin(me) && <Unfinished />}
+      {isOwner(me) && <Unfinished />}
       <Spending />
       <div class="columns">
         {isAdmin(me) && <Health />}

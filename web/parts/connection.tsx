@@ -2,6 +2,7 @@
 import { type LucideIcon, MessageCircle, Plug, Send } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { mayUse, useMe } from "../api/me.ts";
 import { useList } from "../api/queries.ts";
 import type { Connection } from "../api/types.ts";
 import { Badge } from "../components/badge.tsx";
@@ -73,16 +74,23 @@ export function WithConnection(props: {
   children: (id: string) => VNode;
 }): VNode {
   const [chosen, setChosen] = useState<string>();
+  const me = useMe();
   return (
     <Loaded query={useList<Connection>("/api/connections")}>
       {(all) => {
-        const fitting = all.filter(({ channel }) => channel === (props.channel ?? channel));
+        const fitting = all.filter(
+          (it) => it.channel === (props.channel ?? it.channel) && mayUse(me, it),
+        );
         const id = chosen ?? fitting[0]?.id;
         if (!id) {
           return (
             <Empty
               icon={Plug}
-              title="Link a number first"
+              title={
+                all.every((it) => mayUse(me, it))
+                  ? "Link a number first"
+                  : "Only the owner can use their own number"
+              }
               action={<LinkButton href="/connections">Go to Connections</LinkButton>}
             />
           );

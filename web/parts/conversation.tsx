@@ -3,7 +3,7 @@ import { Fragment, type VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { withQuery } from "../api/client.ts";
 import { useDraft } from "../api/live.ts";
-import { isAdmin, useMe } from "../api/me.ts";
+import { isAdmin, isOwner, useMe } from "../api/me.ts";
 import { useList } from "../api/queries.ts";
 import type { Chat, Message } from "../api/types.ts";
 import { ActButton } from "../components/act.tsx";
@@ -20,7 +20,8 @@ import { Composer } from "./composer.tsx";
 
 export function Conversation({ chat }: { chat: Chat }): VNode {
   const [isSearching, setSearching] = useState(false);
-  const maySteer = isAdmin(useMe());
+  const me = useMe();
+  const mayResume = chat.mode === "listen" ? isOwner(me) : isAdmin(me);
   const pane = useRef<HTMLElement>(null);
   const quiet = quietReason(chat);
   return (
@@ -48,7 +49,7 @@ export function Conversation({ chat }: { chat: Chat }): VNode {
             onClick={() => setSearching(!isSearching)}
           />
         )}
-        {maySteer && !chat.isOwn && <ChatSettingsButton chat={chat} />}
+        {chat.canPause && !chat.isOwn && <ChatSettingsButton chat={chat} />}
       </div>
       {!chat.canRead ? (
         <Empty icon={Lock} title="This chat is private">
@@ -63,7 +64,7 @@ export function Conversation({ chat }: { chat: Chat }): VNode {
         {quiet && (
           <Notice
             action={
-              maySteer && (
+              mayResume && (
                 <ActButton run={() => changeChat(chat, { mode: "serve" })}>
                   {chat.mode === "serve" ? "Hand back" : "Resume"}
                 </ActButton>

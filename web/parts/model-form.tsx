@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client.ts";
+import { isOwner, useMe } from "../api/me.ts";
 import { useList } from "../api/queries.ts";
 import type { ProbeResult, Provider } from "../api/types.ts";
 import { Button } from "../components/button.tsx";
@@ -113,14 +114,16 @@ function SourceForm(props: {
   onDone: (checked: { source: Source; models: string[] }) => void;
 }): VNode {
   const { saved, onDone } = props;
+  const mayAdd = isOwner(useMe());
   const [choice, setChoice] = useState(saved[0]?.id ?? "openai");
   const preset = Object.entries(PRESETS).find(([kind]) => kind === choice)?.[1];
   const options = [
     ...saved.map((it) => [it.id, `${providerTitle(it)} (saved)`] as const),
     ...Object.entries(PRESETS).flatMap(([kind, { title }]) =>
-      saved.some(({ name }) => name === kind) ? [] : [[kind, title] as const],
+      !mayAdd || saved.some(({ name }) => name === kind) ? [] : [[kind, title] as const],
     ),
   ];
+  if (options.length === 0) return <Notice>Only the owner can add a provider.</Notice>;
   return (
     <Form
       submit={preset ? "Check the key" : "Continue"}

@@ -34,7 +34,7 @@ export function Pairing({ connection }: { connection: Connection }): VNode {
       </Notice>
     );
   }
-  if (mode === "self-chat" && !mayPair) {
+  if (connection.isOwnersAccount && !mayPair) {
     return <Notice>Only the owner can link their own number.</Notice>;
   }
   return (

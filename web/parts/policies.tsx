@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client.ts";
+import { isOwner, useMe } from "../api/me.ts";
 import type { Connection } from "../api/types.ts";
 import { ConfirmDialog, type Question, useAct } from "../components/act.tsx";
 import { type Options, Select, Switch } from "../components/fields.tsx";
@@ -40,11 +41,12 @@ export function Policies({ connection }: { connection: Connection }): VNode {
   const [asked, setAsked] = useState<Changes>();
   const change = (changes: Changes): void =>
     questionFor(changes) ? setAsked(changes) : act(changes);
+  const mayOwn = isOwner(useMe());
   const question = asked && questionFor(asked);
   const shown = { ...connection, ...input, ...asked };
   return (
     <>
-      {shown.channel === "whatsapp" && (
+      {shown.channel === "whatsapp" && mayOwn && (
         <Select
           isSetting
           label="Whose number it is"
