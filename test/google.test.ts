@@ -1,8 +1,10 @@
 /** A real installation against an emulator of Google that shares no code or author with Errand. */
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { beforeAll, expect, test } from "vitest";
 import { startEmulate } from "./stand-ins/google/emulate.ts";
 import { type ModelServer, startModel } from "./stand-ins/model.ts";
 import { createInstallation } from "./support/installation.ts";
+import { startReferenceServer } from "./support/mcp-reference.ts";
 import { Tenant } from "./support/tenant.ts";
 import { WhatsAppInstallation } from "./support/whatsapp.ts";
 import { WhatsAppServer } from "./whatsapp-server/src/index.ts";
@@ -134,4 +136,34 @@ test("Drive: upload a file from WhatsApp, search and read", async () => {
 
   const { results } = await use(["drive_search", {}], ["drive_read", { file }]);
   expect(results).toEqual([expect.stringContaining("costs.csv"), expect.stringMatching(/tap.*42/)]);
+});
+
+test("with everything connected, the owner's request stays within 4,000 tokens", async () => {
+  const [{ id: provider }] = (await main.call("GET", "/api/providers")).items;
+  const choice = { provider, model: "any", price: 0.01 };
+  await main.call("PATCH", "/api/media-models", {
+    transcription: choice,
+    speech: choice,
+    image: choice,
+  });
+  await main.call("PUT", "/api/web/search", { provider: "brave", key: "never-used" });
+  await main.call("POST", "/api/mcp/servers", {
+    name: "All",
+    url: await startReferenceServer(wa.errand),
+  });
+  await main.ask("/new");
+  model.script = () => "Hello.";
+  await main.ask("hi");
+  const { raw } = model.requests.at(-1)!;
+  for (const offer of [
+    "gmail",
+    "calendar",
+    "make_image",
+    "search the web",
+    "mcp_all",
+    "errand",
+    "skill",
+  ])
+    expect(raw).toContain(offer);
+  expect(countTokens(raw)).toBeLessThanOrEqual(4000);
 });

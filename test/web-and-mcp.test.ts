@@ -1,22 +1,11 @@
 /** A real installation. Every address here is a loopback server that this file starts. */
-import { createRequire } from "node:module";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { freePort } from "../cli/stack/listen.ts";
 import { serve } from "./stand-ins/loopback.ts";
 import type { ModelServer } from "./stand-ins/model.ts";
 import { createInstallation, type Installation } from "./support/installation.ts";
 import { modelSeeds, startMarkModel } from "./support/marks.ts";
+import { startReferenceServer } from "./support/mcp-reference.ts";
 import { Tenant } from "./support/tenant.ts";
-
-const require = createRequire(import.meta.url);
-const REFERENCE = require.resolve("@modelcontextprotocol/server-everything/dist/index.js");
-/** The reference server would otherwise listen on every interface. */
-const ON_LOOPBACK = `data:text/javascript,
-  import { Server } from "node:net";
-  const { listen } = Server.prototype;
-  Server.prototype.listen = function (port, done) {
-    return listen.call(this, port, "127.0.0.1", done);
-  };`;
 
 let errand: Installation;
 let model: ModelServer;
@@ -54,10 +43,7 @@ test("web_fetch does not reach this machine", async () => {
 });
 
 test("the official reference server's tools work, as reads and after approval", async () => {
-  const port = await freePort();
-  const command = [process.execPath, "--import", ON_LOOPBACK, REFERENCE, "streamableHttp"];
-  await errand.spawn(command, { PORT: String(port) }).untilPrinted("listening");
-  const url = `http://127.0.0.1:${port}/mcp`;
+  const url = await startReferenceServer(errand);
   const { id, tools } = await owner.call("POST", "/api/mcp/servers", { name: "All", url });
   const reads = /^(echo|get-tiny-image|get-structured-content|get-resource-reference)$/;
   for (const { fingerprint } of tools.filter(({ name }) => reads.test(name)))
