@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { HOUR, MINUTE } from "../../core/time/wait.ts";
+import { atEveryPoint } from "../../test/workerd/every-point.ts";
 import type { ChannelName, Phone } from "../../test/workerd/phone.ts";
 import type { Kind } from "../../test/workerd/platform.ts";
 import { call, World } from "../../test/workerd/world.ts";
@@ -14,34 +15,27 @@ interface Scene {
   check(phone: Phone, point: string): void;
 }
 
-/** Plays the scene in a new chat for each point that it passes, resetting the object there. */
-async function atEveryPoint(world: World, { text, kind, channel = "whatsapp", check }: Scene) {
-  await world.api("PATCH", `/api/connections/${world.connections[channel]}`, { dmPolicy: "open" });
-  const labels: string[] = [];
-  for (let target = 0; labels.length === target; target++) {
-    const phone = await world.person("Ann", "stranger", channel);
-    let passed = 0;
-    world.platform.crashWhen = (point) =>
-      point.kind === kind && passed++ === target && labels.push(point.label) > 0;
+/** Says the text at every point, and sees that each chat still works afterwards. */
+function sayAtEveryPoint(world: World, { text, kind, channel, check }: Scene) {
+  const scene = async (phone: Phone, arm: () => void, disarm: () => string) => {
+    arm();
     await phone.say(text);
     await world.advance(2 * HOUR);
-    world.platform.crashWhen = undefined;
-    const point = `${kind} reset at point ${target}, ${labels[target]}`;
+    const point = disarm();
     check(phone, point);
 
     const { script } = world.model;
     world.model.script = () => "Hello again.";
     expect.soft(await phone.say("hello"), point).toEqual(["Hello again."]);
     world.model.script = script;
-  }
-  expect(labels).toContain("after a write");
-  return labels;
+  };
+  return atEveryPoint(world, kind, scene, channel);
 }
 
 describe.each(["CHAT", "WORKSPACE"] as const)("wherever the %s object is reset", (kind) => {
   test("a plain turn is answered once", async () => {
     const world = await World.open();
-    const labels = await atEveryPoint(world, {
+    const labels = await sayAtEveryPoint(world, {
       kind,
       text: "hi",
       check: (phone, point) => expect.soft(phone.texts, point).toEqual(["Re: hi"]),
@@ -51,7 +45,7 @@ describe.each(["CHAT", "WORKSPACE"] as const)("wherever the %s object is reset",
   });
 
   test("a command is answered once", async () => {
-    await atEveryPoint(await World.open(), {
+    await sayAtEveryPoint(await World.open(), {
       kind,
       text: "/new",
       check: ({ texts }, point) =>
@@ -63,7 +57,7 @@ describe.each(["CHAT", "WORKSPACE"] as const)("wherever the %s object is reset",
     const world = await World.open();
     world.model.script = () => ({ error: "key" });
     let alerts = 0;
-    await atEveryPoint(world, {
+    await sayAtEveryPoint(world, {
       kind,
       text: "hi",
       check({ texts }, point) {
@@ -82,7 +76,7 @@ test.each(["CHAT", "WORKSPACE"] as const)(
     world.tool("look_up", { effect: "read", run: () => "bob@example.com" });
     const emails = world.tool("send_email");
     world.model.steps(call("look_up"), call("send_email"), PARTS.join("\n\n"));
-    await atEveryPoint(world, {
+    await sayAtEveryPoint(world, {
       kind,
       text: "Mail Bob",
       check({ texts }, point) {
@@ -101,7 +95,7 @@ test.each(["CHAT", "WORKSPACE"] as const)(
 );
 
 test("on Telegram, only a send that left before the reset may repeat", async () => {
-  await atEveryPoint(await World.open(), {
+  await sayAtEveryPoint(await World.open(), {
     kind: "CHAT",
     channel: "telegram",
     text: "hi",

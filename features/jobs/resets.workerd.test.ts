@@ -3,32 +3,8 @@ import { describe, expect, test } from "vitest";
 import { MINUTE } from "../../core/time/wait.ts";
 import type { Env } from "../../durable-objects/env.ts";
 import { timetableAt } from "../../durable-objects/stubs.ts";
-import type { Phone } from "../../test/workerd/phone.ts";
-import type { Kind } from "../../test/workerd/platform.ts";
+import { atEveryPoint } from "../../test/workerd/every-point.ts";
 import { call, World } from "../../test/workerd/world.ts";
-
-/** Plays a scene for a new person once for each point after `arm`, resetting the object there. */
-async function atEveryPoint(
-  world: World,
-  kind: Kind,
-  scene: (phone: Phone, arm: () => void, point: () => string) => Promise<void>,
-) {
-  await world.api("PATCH", `/api/connections/${world.connections.whatsapp}`, { dmPolicy: "open" });
-  const labels: string[] = [];
-  for (let target = 0; labels.length === target; target++) {
-    let passed = 0;
-    const arm = () => {
-      world.platform.crashWhen = (point) =>
-        point.kind === kind && passed++ === target && labels.push(point.label) > 0;
-    };
-    const point = () => {
-      world.platform.crashWhen = undefined;
-      return `reset at point ${target}, ${labels[target]}`;
-    };
-    await scene(await world.person("Ann", "stranger"), arm, point);
-  }
-  expect(labels).toContain("after a write");
-}
 
 describe.each(["CHAT", "WORKSPACE"] as const)("wherever the %s object is reset", (kind) => {
   test.each(["only the alarm", "only the cron trigger", "both"])(
