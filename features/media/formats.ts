@@ -39,23 +39,39 @@ export function readOpus(bytes: Uint8Array): { channels: number; seconds: number
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const head = PAGE_HEADER_BYTES + 1;
   if (bytes.length < head + 19 || textAt(bytes, head, 8) !== "OpusHead") return undefined;
-  let [at, samples] = [0, 0];
+  let [at, samples, packets, heardMs, isWhole] = [0, 0, 0, 0, true];
   while (at < bytes.length) {
     const table = at + PAGE_HEADER_BYTES;
     if (table > bytes.length || textAt(bytes, at, 4) !== "OggS") return undefined;
     samples = Math.max(samples, Number(view.getBigInt64(at + 6, true)));
     const body = table + view.getUint8(table - 1);
-    at = bytes.subarray(table, body).reduce((end, length) => end + length, body);
+    at = body;
+    for (const length of bytes.subarray(table, body)) {
+      // The first two packets are headers, and a segment of 255 bytes goes on in the next.
+      if (isWhole && length > 0 && ++packets > 2) heardMs += packetMs(bytes[at], bytes[at + 1]);
+      isWhole = length < 255;
+      at += length;
+    }
   }
-  const seconds = (samples - view.getUint16(head + 10, true)) / OPUS_RATE;
+  // The stated length is only the sender's claim.
+  const seconds =
+    (Math.max(samples, (heardMs * OPUS_RATE) / 1000) - view.getUint16(head + 10, true)) / OPUS_RATE;
   if (at > bytes.length || seconds <= 0) return undefined;
   return { channels: view.getUint8(head + 9), seconds };
 }
 
-/** Exact for a voice note. Other audio is taken to be 64 kbit/s, and no Opus exceeds 512. */
+/** Exact for a voice note. Broken Opus is taken to be 6 kbit/s, its least, and other audio 64. */
 export function secondsOf(bytes: Uint8Array): number {
-  const stated = readOpus(bytes)?.seconds;
-  return stated ? Math.max(stated, bytes.length / 64_000) : bytes.length / 8000;
+  const isOpus = textAt(bytes, 0, 300).includes("OpusHead");
+  return readOpus(bytes)?.seconds ?? bytes.length / (isOpus ? 750 : 8000);
+}
+
+/** From a packet's first two bytes (RFC 6716, 3.1). */
+function packetMs(toc = 0, count = 0): number {
+  const config = toc >> 3;
+  const sizes = config < 12 ? [10, 20, 40, 60] : config < 16 ? [10, 20] : [2.5, 5, 10, 20];
+  const frames = [1, 2, 2, count & 0x3f][toc & 3] ?? 0;
+  return frames * (sizes[config % sizes.length] ?? 0);
 }
 
 function formatIn(formats: Record<string, RegExp>, bytes: Uint8Array): string | undefined {

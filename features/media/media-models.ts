@@ -1,5 +1,6 @@
 import { RpcTarget } from "cloudflare:workers";
 import type { ModelTarget, ProviderKind } from "../../core/model/types.ts";
+import { type Actor, hasRole } from "../../core/policy/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { type Grantor, Integrations } from "../integrations/integrations.ts";
 import type { Models } from "../models/models.ts";
@@ -41,8 +42,8 @@ export class MediaModels extends RpcTarget implements Grantor {
     this.#saved = new Integrations(parts, "media");
   }
 
-  grantsFor(): string[] {
-    return this.#choiceFor("image") ? [IMAGE_GRANT] : [];
+  grantsFor({ person }: Actor): string[] {
+    return hasRole(person.role, "member") && this.#choiceFor("image") ? [IMAGE_GRANT] : [];
   }
 
   listensInGroups(): boolean {
@@ -72,6 +73,9 @@ export class MediaModels extends RpcTarget implements Grantor {
     for (const use of USES) {
       const choice = changes[use];
       if (typeof choice !== "object") continue;
+      if (use === "image" && choice.price === undefined) {
+        throw new Refusal("invalid", "Give the price of an image, so that budgets can count it.");
+      }
       const provider = models
         .providers()
         .find(({ id, name }) => [id, name].includes(choice.provider));

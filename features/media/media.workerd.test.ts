@@ -98,8 +98,10 @@ describe("coming in", () => {
     const { owner, model } = world;
     const notes = world.tool("save_note", { effect: "lasting" });
     model.steps(call("save_note"), "OK.");
-    await owner.send(owner.attach("voice", voiceNote("note that I like tea")));
-    expect(model.last.said).toBe("note that I like tea");
+    await owner.send(
+      owner.attach("voice", voiceNote("note that I like tea"), { caption: "today" }),
+    );
+    expect(model.last.said).toBe("note that I like tea\ntoday");
     expect(notes).toHaveLength(1);
 
     const text = `Save a note!\n${"filler\n".repeat(2500)}THE END`;
@@ -136,9 +138,15 @@ describe("coming in", () => {
     expect(world.model.requests).toHaveLength(1);
     expect(world.networks.downloads).toHaveLength(3);
 
+    world.platform.isBucketDown = true;
+    await ann.send(ann.attach("voice", voiceNote("lost")), ann.write("Pip, still there?"));
+    await world.advance(MINUTE);
+    expect(ann.texts.at(-1)).toContain("Re: Pip, still there?");
+
     await world.api("PATCH", "/api/media-models", { listensInGroups: false });
-    await ann.send(ann.attach("voice", voiceNote("Pip?")));
-    expect(world.networks.downloads).toHaveLength(3);
+    const unheard = ann.attach("voice", voiceNote("Pip?"));
+    await ann.send(unheard);
+    expect(world.networks.downloads).not.toContain(unheard.id);
   });
 
   test.each(["whatsapp", "telegram"] as const)(
@@ -261,8 +269,10 @@ describe("going out", () => {
     expect(model.media.heard).toEqual([]);
 
     await world.api("PATCH", "/api/budgets", { workspace: { tokens: 1_000_000, dollars: 5 } });
-    await world.api("PATCH", "/api/media-models", { image: "off" });
     model.steps("Hi.");
+    expect(await (await world.person("Gil", "guest")).say("hello")).toEqual(["Hi."]);
+    expect(model.last.tools).not.toContain("make_image");
+    await world.api("PATCH", "/api/media-models", { image: "off" });
     await owner.say("hello");
     expect(model.last.tools).not.toContain("make_image");
   });

@@ -2,6 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
+import { secondsOf } from "../../features/media/formats.ts";
 import { startProxy } from "../socket-host/proxy.ts";
 import { photo } from "../stand-ins/model/media.ts";
 import { imagesOf } from "../stand-ins/model/rules.ts";
@@ -34,9 +35,14 @@ test("voice notes, photos and files go both ways on WhatsApp, and through Telegr
   onTestFinished(() => wa.close().finally(telegram.close));
   const { owner, model, whatsapp } = wa;
   const [{ id: provider }] = (await wa.api("GET", "/api/providers")).items;
-  await wa.api("PATCH", "/api/media-models", { image: { provider, model: "painter" } });
+  await wa.api("PATCH", "/api/media-models", { image: { provider, model: "painter", price: 0 } });
 
   const tone = ffmpeg("ffmpeg -f lavfi -i sine=duration=1.5 -ac 1 -c:a libopus -f ogg -");
+  // Without its stated length, it is measured by its packets.
+  const unstated = Buffer.from(tone);
+  for (let at = 0; at >= 0; at = unstated.indexOf("OggS", at + 1))
+    unstated.fill(0, at + 6, at + 14);
+  expect(secondsOf(unstated)).toBeCloseTo(1.5, 1);
   const largest = Buffer.concat([photo(""), randomBytes(8 * MB - 4)]);
   const snapshot = Buffer.from(photo("snapshot"));
   model.media.speech = () => tone;

@@ -59,6 +59,7 @@ export class Platform {
   crashWhen: ((point: Point) => boolean) | undefined;
   /** False leaves alarms unrun, as if Cloudflare had lost them. */
   runsAlarms = true;
+  isBucketDown = false;
   /** What the `PUBLIC_WEB` binding reaches. */
   publicWeb!: (url: string, init: RequestInit) => Promise<Response>;
   readonly #residents = new Map<string, Resident>();
@@ -153,7 +154,9 @@ export class Platform {
   /** R2, with a point before and after each call. A body is read at once, while it is awaited. */
   #bucket(real: R2Bucket) {
     const call = <Result>(label: string, work: () => Promise<Result>) =>
-      this.#around(current.getStore(), `R2 ${label}`, () => this.awaiting(work()));
+      this.#around(current.getStore(), `R2 ${label}`, () =>
+        this.isBucketDown ? Promise.reject(new Error("R2 is down")) : this.awaiting(work()),
+      );
     const whole = async (key: string) => {
       const bytes = await (await real.get(key))?.arrayBuffer();
       return bytes && { arrayBuffer: async () => bytes };

@@ -150,8 +150,8 @@ function ChoiceForm({ use, view, providers, close }: Props & { close: () => void
             min={0}
             step="any"
             initial={choice?.price}
-            hint="Without a price, only budgets in tokens hold it back."
-            isOptional
+            hint="Budgets in dollars count it at this price."
+            isOptional={use !== "image"}
           />
         </>
       )}

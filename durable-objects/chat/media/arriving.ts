@@ -17,6 +17,11 @@ const NAMES = { voice: "voice note", audio: "audio", image: "photo", document: "
 
 export const TRANSCRIBED = "a voice note, transcribed";
 
+/** A voice note's words take the place of the line that announces it. Any caption stays. */
+export function inWords(text: string, words: string): string {
+  return text.replace(/^.*/, () => words);
+}
+
 /** Gives each attachment a number. Nothing is fetched. */
 export function withFiles({ files }: Parts, { attachments, ...event }: MessageEvent): MessageEvent {
   const { agent, heard, ref, speaker } = event;
@@ -49,7 +54,9 @@ export async function overhear(parts: Parts): Promise<void> {
   const { inbox, guard, reports, chronicle, posted } = parts;
   const [next] = inbox.waiting("turn", 1);
   if (!next?.listensFor) return;
-  const words = await wordsOf(parts, next);
+  const file = next.files?.find(({ isSpeech }) => isSpeech)?.id ?? 0;
+  const words = await wordsOf(parts, file, next.speaker.id);
+  parts.files.clearTries(file);
   // It may have been deleted, or the chat paused.
   const [event] = inbox.waiting("turn", 1);
   if (event?.seq !== next.seq) return;
@@ -65,21 +72,24 @@ export async function overhear(parts: Parts): Promise<void> {
   chronicle.revise(ref, speaker.id, `${event.text}\n${words}`);
   posted.note(event, words);
   const files = event.files?.filter(({ isSpeech }) => !isSpeech);
-  inbox.queue(event.seq, { ...message, text: words, note: TRANSCRIBED, files, wantsAnswer });
+  inbox.queue(event.seq, {
+    ...message,
+    text: inWords(event.text, words),
+    note: TRANSCRIBED,
+    files,
+    wantsAnswer,
+  });
 }
 
 /** A failure is told to nobody in the group, since the note was probably not for the assistant. */
-async function wordsOf(
-  parts: Parts,
-  { files, speaker }: MessageEvent,
-): Promise<string | undefined> {
-  const file = parts.files.noteTry(files?.find(({ isSpeech }) => isSpeech)?.id ?? 0);
+async function wordsOf(parts: Parts, id: number, person: string): Promise<string | undefined> {
+  const file = parts.files.noteTry(id);
   if (!file || file.tries > MAX_TRIES) return undefined;
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), OVERHEARING_MS);
   try {
     const terms = {
-      payer: { person: speaker.id },
+      payer: { person },
       signal: limit.signal,
       maxSeconds: MEDIA_LIMITS.overheardSeconds,
     };
@@ -90,6 +100,5 @@ async function wordsOf(
     throw error;
   } finally {
     clearTimeout(timer);
-    parts.files.clearTries(file.id);
   }
 }

@@ -7,7 +7,7 @@ import { MEDIA_LIMITS } from "../../../features/media/limits.ts";
 import type { Parts } from "../parts.ts";
 import type { OpenTurn } from "../turns.ts";
 import { showTyping } from "../typing.ts";
-import { TRANSCRIBED } from "./arriving.ts";
+import { inWords, TRANSCRIBED } from "./arriving.ts";
 import { earlierFiles } from "./earlier-files.ts";
 import { readFile } from "./reader.ts";
 import { TurnFiles } from "./turn-files.ts";
@@ -125,7 +125,7 @@ export class Opener {
     const { entry, ref, person } = message;
     const note = [entry.note, TRANSCRIBED].filter(Boolean).join("; ");
     const files = entry.files?.filter((it) => it.id !== id);
-    transcript.replace(message, { ...entry, text: words, note, files });
+    transcript.replace(message, { ...entry, text: inWords(entry.text, words), note, files });
     chronicle.revise(ref ?? "", person ?? undefined, `${entry.text}\n${words}`);
   }
 }
