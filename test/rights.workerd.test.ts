@@ -90,7 +90,7 @@ describe("the owner's own account", () => {
   });
 });
 
-test("nobody but its person pauses or renames a private chat", async () => {
+test("nobody else renames a private chat, or pauses the owner's", async () => {
   const { world, ada, asAda, connection } = await withAdmin();
   const [ann, cam] = [await world.person("Ann"), await world.person("Cam", "guest")];
   const outcomes: string[] = [];
@@ -101,8 +101,11 @@ test("nobody but its person pauses or renames a private chat", async () => {
     const { status } = await asAda("PATCH", `/api/chats/${id}`, { mode: "paused" });
     outcomes.push(`${name} ${canPause} ${status}`);
   }
-  expect(outcomes).toEqual(["Olive false 403", "Ann false 403", "Renamed true 200"]);
-  expect(await world.owner.say("/pause Ann")).toEqual([expect.stringContaining("theirs alone")]);
+  expect(outcomes).toEqual(["Olive false 403", "Ann true 200", "Renamed true 200"]);
+  await world.owner.say("/resume Ann");
+  expect(await ann.say("hello again")).toHaveLength(1);
+  await world.owner.say("/pause Ann");
+  expect(await ann.say("still there?")).toEqual([]);
   await ada.say("/pause");
   expect(await ada.say("hello")).toEqual([]);
 });

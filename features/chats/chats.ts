@@ -7,6 +7,7 @@ import { type Actor, admins } from "../../core/policy/actor.ts";
 import type { Connections } from "../connections/connections.ts";
 import { holdsAny, spellingsOf } from "../name-search.ts";
 import type { Store } from "../store.ts";
+import { OWNER } from "../people/people.ts";
 import type { Access } from "./access.ts";
 import type { ChatRecord } from "./directory.ts";
 import type { Names } from "./names.ts";
@@ -116,7 +117,7 @@ export class Chats extends RpcTarget {
       isOwn,
       canRead,
       canWrite: mayStepIn || (isOwn && channel === WEB),
-      canPause: admins(actor) && (isOwn || !readers.keeperOf(chat)),
+      canPause: admins(actor) && (isOwn || readers.keeperOf(chat) !== OWNER),
     };
   }
 }

@@ -51,7 +51,7 @@ export class Readers extends RpcTarget {
     return isAdmin && !this.parts.connections.closedTo(role).includes(chat.connection);
   }
 
-  /** The member whose private chat with the assistant it is. Nobody else may pause or name it. */
+  /** The member whose private chat with the assistant it is. Nobody else may name it. */
   keeperOf(chat: ChatRecord): string | undefined {
     // In self-chat mode a member is talking to the owner, unless they once talked to the assistant.
     const isOwners = this.parts.connections.find(chat.connection)?.mode === "self-chat";

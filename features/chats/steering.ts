@@ -88,9 +88,12 @@ export class Steering extends RpcTarget {
     if (mode === "listen") this.#checkListening(chat);
     // A private chat is never listened to, even at its own person's word.
     const keeper = this.parts.readers.keeperOf(chat);
-    if (keeper && (mode === "listen" || (mode === "paused" && keeper !== actor.person.id))) {
+    if (keeper && mode === "listen") {
       const reason = "That is a member's private chat with me, which is theirs alone.";
       throw new Refusal("forbidden", reason);
+    }
+    if (keeper === OWNER && mode === "paused" && actor.person.id !== OWNER) {
+      throw new Refusal("forbidden", "Only the owner can pause the owner's own chat.");
     }
     if (chat.mode === "listen" && actor.person.id !== OWNER) {
       throw new Refusal("forbidden", "Only the owner can stop listening to a chat.");
