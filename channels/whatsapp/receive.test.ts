@@ -86,7 +86,12 @@ test.each([
   ],
   [{ type: "media", media: MEDIA, isVoiceNote: true }, /voice note/],
   [
-    { type: "media", media: MEDIA, fileName: "plan.pdf", caption: "Pip, see" },
+    {
+      type: "media",
+      media: { ...MEDIA, type: "document" },
+      fileName: "plan.pdf",
+      caption: "Pip, see",
+    },
     /plan\.pdf.*Pip, see/s,
   ],
   [{ type: "other", what: "poll" }, /poll/],

@@ -57,8 +57,7 @@ export function watchArrival(watch: LoopWatch, arrival: Arrival): LoopWatch {
   // The same sentence around another number, such as a ticket's, is a template.
   const isTemplate =
     fitsForm && form.length >= 16 && !arrival.isCommand && !arrival.isOwner && afterMs < 5 * SECOND;
-  const asTemplate = isTemplate ? SUSPECT / (afterMs < SECOND / 2 ? 12 : 40) : 0;
-  const weight = Math.max(weigh(arrival, afterMs, isRepeat), asTemplate);
+  const weight = Math.max(weigh(arrival, afterMs, isRepeat), isTemplate ? SUSPECT / 40 : 0);
   if (weight === 0) return { suspicion: 0, recent };
   if (heldUntil === undefined) {
     const suspicion = Math.min(watch.suspicion + weight, SUSPECT);

@@ -490,7 +490,16 @@ describe("throughout", () => {
     expect(await phone.getByRole("listitem").count()).toBe(1);
     await press(phone, "More");
     const menu = await phone.getByRole("dialog").getByRole("link").allInnerTexts();
-    expect(menu.slice(0, -1)).toEqual(["Overview", "Chats", "Approvals", "Jobs", "Memories"]);
+    expect(menu.slice(0, -1)).toEqual([
+      "Overview",
+      "Chats",
+      "Approvals",
+      "Jobs",
+      "Routines",
+      "Google",
+      "Memories",
+      "Skills",
+    ]);
     await phone.goto("/models");
     await see(phone, "not open to you");
 
