@@ -18,6 +18,18 @@ test("a file follows the reply, once its tools are loaded", async () => {
   expect(new TextDecoder().decode(files[0]!.bytes)).toBe("Who\r\nbob@example.com\r\n");
 });
 
+test("a null from the model is an empty cell, or a gap in a chart", async () => {
+  const { owner, model } = await World.open();
+  model.steps(call("make_file", { format: "csv", rows: [["a", null, "c"]] }), "Here.");
+  await owner.say("A table");
+  expect(new TextDecoder().decode(owner.received.at(-1)!.file?.bytes)).toBe("a,,c\r\n");
+
+  const series = [{ values: [null] }];
+  model.steps(call("make_chart", { type: "line", title: "", labels: ["a"], series }), "No.");
+  await owner.say("A chart of nothing but a gap");
+  expect(model.last.results[0]).toContain("at least one number");
+});
+
 test("a file cannot carry what a reply would hide", async () => {
   const world = await World.open();
   const owner = world.owner.in(await world.group("Family"));

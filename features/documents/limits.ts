@@ -7,7 +7,7 @@ export const READ_LIMITS = {
   unpackedBytes: 50 * MB,
   /** One page's drawing or one font, which PDF.js holds whole. */
   pdfStreamBytes: 12 * MB,
-  /** Checked after each page of a PDF, since pages can share one costly drawing. */
+  /** Checked at each piece of text and each page, since a drawing can be used over and over. */
   pdfMs: 20_000,
   /** Pages, slides or sheets. */
   pages: 500,

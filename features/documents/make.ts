@@ -11,15 +11,15 @@ const MIMES = {
   csv: "text/csv",
 };
 
+/** A null in a model's call arrives as undefined. */
+const cell = z.union([z.string(), z.number(), z.null()]).default(null);
+
 export const documentInput = z
   .object({
     format: z.enum(["pdf", "docx", "xlsx", "csv"]),
     title: z.string().max(200).optional(),
     markdown: z.string().optional().describe("pdf, docx. A line of \\pagebreak starts a page"),
-    rows: z
-      .array(z.array(z.union([z.string(), z.number(), z.null()])))
-      .optional()
-      .describe("A table, header first. No formulas"),
+    rows: z.array(z.array(cell)).optional().describe("A table, header first. No formulas"),
   })
   .superRefine(({ format, markdown = "", rows = [] }, context) => {
     const isSheet = format === "xlsx" || format === "csv";

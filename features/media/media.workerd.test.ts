@@ -179,6 +179,41 @@ describe("coming in", () => {
     },
   );
 
+  test.each(["whatsapp", "telegram"] as const)(
+    "a file that was just sent and is then quoted is read once: %s",
+    async (channel) => {
+      const world = await World.open();
+      const ann = (await world.person("Ann", "member", channel)).in(
+        await world.group("Family", channel),
+      );
+      const receipt = ann.attach("image", photo("two"));
+      await ann.send(ann.attach("image", photo("one")), receipt);
+      await ann.send(ann.replyTo(receipt, "Pip, total these"));
+      expect(pictures(world)).toEqual(["one", "two"]);
+    },
+  );
+
+  test("a recording that is sent as a document is transcribed, as outside content", async () => {
+    const { owner, model } = await World.open();
+    const memo: any = owner.attach("document", voiceNote("we agreed on May"), { name: "memo.ogg" });
+    memo.payload.content.mime = "audio/ogg";
+    await owner.send(memo, owner.write("sum up"));
+    expect(model.media.heard).toEqual(["we agreed on May"]);
+    expect(model.last.raw).toMatch(/outside content.*> we agreed on May/);
+  });
+
+  test("a file whose reading is reset every time is given up on, and the rest is answered", async () => {
+    const world = await World.open();
+    const { owner, platform } = world;
+    platform.crashWhen = ({ kind, label }) => kind === "CHAT" && label.startsWith("before R2 put");
+    await owner.send(owner.attach("document", bytes("x"), { name: "a.txt" }), owner.write("hello"));
+    await world.advance(HOUR);
+    expect(owner.texts).toEqual([
+      expect.stringMatching(/hello.*a\.txt”\. Reading it failed again/s),
+    ]);
+    expect(world.networks.downloads).toHaveLength(4);
+  });
+
   test("files go with their message and with retention, and a newcomer cannot read earlier ones", async () => {
     const world = await World.open();
     await world.api("PATCH", "/api/workspace", { keepDays: 1 });

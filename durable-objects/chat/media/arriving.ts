@@ -37,7 +37,7 @@ export function withFiles({ files }: Parts, { attachments, ...event }: MessageEv
       heard,
       ref,
       person: speaker.id,
-      attachment,
+      attachment: { ...attachment, quotes: isQuoted ? event.quotes : undefined },
     });
     return {
       id,

@@ -33,8 +33,7 @@ export class Opener {
     const { parts, turn } = this;
     if (!parts.files.hasAny || turn.job) return false;
     const known = this.#files.all();
-    const hasOwn = known.some(({ from, isSpeech }) => from !== "earlier" && !isSpeech);
-    const earlier = earlierFiles(parts, turn, actor, hasOwn);
+    const earlier = earlierFiles(parts, turn, actor, known);
     this.#files.add(earlier.filter(({ id }) => !known.some((it) => it.id === id)));
     return this.#next() !== undefined;
   }

@@ -53,7 +53,7 @@ export async function readFile(parts: Parts, file: FileRow, terms: Terms): Promi
   }
   const kind = attachmentOf(file)?.kind;
   if (kind === "image") throw new Refusal("invalid", "It is not a JPEG, PNG, GIF or WebP picture.");
-  const isAudio = kind === "voice" || kind === "audio";
+  const isAudio = kind === "voice" || kind === "audio" || file.mime.startsWith("audio/");
   const text = await (isAudio ? wordsIn(parts, bytes, terms) : textIn(file, bytes));
   await parts.files.saveText(file.id, text);
   return { text };
@@ -94,6 +94,9 @@ async function wordsIn(
   return words.slice(0, MAX_TEXT_LENGTH).toWellFormed();
 }
 
-function attachmentOf({ attachment }: FileRow): Attachment | undefined {
+/** `quotes` is the channel's id for the quoted message that the file is from. */
+export function attachmentOf({
+  attachment,
+}: FileRow): (Attachment & { quotes?: string }) | undefined {
   return attachment ? JSON.parse(attachment) : undefined;
 }

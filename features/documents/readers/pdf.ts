@@ -1,6 +1,7 @@
 import { getDocumentProxy } from "unpdf";
+import { READ_LIMITS } from "../limits.ts";
 import { refuseBomb } from "./pdf-bomb.ts";
-import { ENCRYPTED, meter, Unreadable } from "./unreadable.ts";
+import { ENCRYPTED, meter, tooLarge, Unreadable } from "./unreadable.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 type Page = Awaited<ReturnType<Pdf["getPage"]>>;
@@ -22,12 +23,16 @@ export async function readPdf(bytes: Uint8Array): Promise<string> {
   try {
     meter("pages")(pdf.numPages);
     const countCharacters = meter("characters");
-    const countTime = meter("pdfMs");
+    const deadline = Date.now() + READ_LIMITS.pdfMs;
+    const count = (characters: number): void => {
+      countCharacters(characters);
+      if (Date.now() > deadline) throw tooLarge("pdfMs");
+    };
     const pages: string[] = [];
     for (let number = 1; number <= pdf.numPages; number++) {
-      const start = Date.now();
-      pages.push(await readPage(await pdf.getPage(number), countCharacters));
-      countTime(Date.now() - start);
+      pages.push(await readPage(await pdf.getPage(number), count));
+      // A page with no text takes time too.
+      count(0);
     }
     if (!pages.some(Boolean)) {
       throw new Unreadable("The PDF has no text: it is probably a scan. Send its pages as photos.");
