@@ -16,6 +16,8 @@ export class Refusal extends Error {
   constructor(
     readonly code: RefusalCode,
     message: string,
+    /** The message repeats words from outside, which must not be able to give orders. */
+    readonly isOutside?: boolean,
   ) {
     super(message);
   }

@@ -67,8 +67,10 @@ export async function perform<Services>(
   } catch (error) {
     // The attempt that was interrupted may have got further than this one.
     if (isRefusal(error) && wasStarted) return finish(lostTrack(true));
-    if (isRefusal(error))
-      return finish({ state: "refused", changes: false, result: error.message });
+    if (isRefusal(error)) {
+      const { message: result, isOutside } = error;
+      return finish({ state: "refused", changes: false, result, isOutside });
+    }
     if (isPassing(error)) throw error;
     if (!request.signal.aborted)
       log("error", "action.failed", { action: action?.name, ...faultOf(error) });

@@ -70,6 +70,26 @@ test("nor does a summary, a note of the runtime's, or something that the model s
   expect(asks(LINK, called({}, { result: LINK, isOutside: false }))).toBe(true);
 });
 
+test("a link that the model wrote first counts once a person types it, not when they quote it", () => {
+  const written: Entry = { role: "assistant", text: `See ${LINK}`, calls: [], journal: [] };
+  expect(asks(LINK, written, said(`open ${LINK}`))).toBe(false);
+  expect(asks(LINK, written, said("what?", { quote: { name: "Pip", text: LINK } }))).toBe(true);
+});
+
+test("a search does not vouch while an outsider's tools are loaded", () => {
+  const entries = [searched({}, LINK)];
+  expect(mayTell(LINK, entries, entries, true)).toBe(true);
+});
+
+test.each([`check ${LINK}.`, `the feed (${LINK}), daily`, "a.example/x?q=1"])(
+  "the task %j gives its link, and nothing made from it",
+  (text) => {
+    const task = said(text, { name: undefined, isTask: true });
+    expect(asks(LINK, task)).toBe(false);
+    expect(asks(`${LINK}2`, task)).toBe(true);
+  },
+);
+
 test("a URL that was requested may be again, but not one that only waits for approval", () => {
   expect(asks(LINK, called({ url: LINK }, { url: LINK }))).toBe(false);
   expect(asks(LINK, called({ url: LINK }, { state: "pending" }))).toBe(true);

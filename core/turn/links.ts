@@ -6,6 +6,10 @@ import { type Entry, journalOf, outsideWords, type Said, type Step } from "./ent
 const BETWEEN_WORDS =
   /\\[nrt]?|[\s"<>`\u3000-\u303f\uff01-\uff1f]+|\]\(|(?<=[^\0-\x7f])(?=https?:)/u;
 
+const OPENING = /^[(['‘“«*_]+/;
+const PUNCTUATION = /[.,;:!?]{1,3}$/;
+const BRACKET = /[)\]'’”»*_][.,;:!?]{0,3}$/;
+
 /** Each request tells its site a little, even by being made or not. */
 const MAX_UNASKED_PER_TURN = 8;
 const MAX_OUTSIDE_LINKS = 5;
@@ -13,23 +17,35 @@ const MAX_OUTSIDE_LINKS = 5;
 /**
  * Whether requesting a URL could tell an outsider something private. `turn` is the end of `entries`.
  * The model could write a secret into a URL, or spell it by its choice among an outsider's links.
+ * `isSwayed` says that an outsider had a say from the start, as by describing a tool.
  */
-export function mayTell(url: string, entries: Entry[], turn: Entry[]): boolean {
-  return requestedIn(turn).length >= MAX_UNASKED_PER_TURN || !isGiven(url, entries);
+export function mayTell(url: string, entries: Entry[], turn: Entry[], isSwayed = false): boolean {
+  return requestedIn(turn).length >= MAX_UNASKED_PER_TURN || !isGiven(url, entries, isSwayed);
+}
+
+/** The links that a task may open unasked. Setting the task counts as requesting them. */
+export function linksOfTask(text: string): string[] {
+  return text
+    .split(BETWEEN_WORDS)
+    .filter((word) => /:\/\/|[a-z\d]\.[a-z]{2}/i.test(word))
+    .map((word) => {
+      const opened = word.replace(OPENING, "");
+      return opened.replace(opened === word ? PUNCTUATION : BRACKET, "");
+    });
 }
 
 /** Given, whole, by a person or by a search that no outsider had a say in, or requested before. */
-function isGiven(url: string, entries: Entry[]): boolean {
+function isGiven(url: string, entries: Entry[], isSwayed: boolean): boolean {
   const wanted = withoutScheme(url);
   if (requestedIn(entries).some((it) => withoutScheme(it) === wanted)) return true;
+  if (entries.some((entry) => entry.role === "user" && asksFor(entry, wanted))) return true;
 
   const gist = squeezed(wanted);
-  let isSwayed = false;
   for (const entry of entries) {
     if (entry.role === "user") {
-      if (givenIn(entry).some((text) => holdsLink(text, wanted))) return true;
+      if (passedOnIn(entry).some((text) => holdsLink(text, wanted))) return true;
     } else {
-      // A search may only be echoing what the model gave it.
+      // A later quotation or search may only be echoing the model.
       if (writtenIn(entry).some((it) => squeezed(it).includes(gist))) return false;
       const results = isSwayed ? [] : entry.journal.filter(({ givesLinks }) => givesLinks);
       if (results.some(({ result = "" }) => holdsLink(result, wanted))) return true;
@@ -44,9 +60,15 @@ function requestedIn(entries: Entry[]): string[] {
 }
 
 /** What has no sender is the runtime's, and can repeat the model, as a summary does. */
-function givenIn({ name, isOutside, text, quote }: Said): string[] {
+function asksFor({ name, isOutside, isTask, text }: Said, wanted: string): boolean {
+  if (isTask) return linksOfTask(text).some((link) => withoutScheme(link) === wanted);
+  return name !== undefined && !isOutside && holdsLink(text, wanted);
+}
+
+/** What a person forwarded or quoted. */
+function passedOnIn({ name, isOutside, text, quote }: Said): string[] {
   if (name === undefined) return [];
-  return [{ text, isOutside }, quote ?? { text: "" }]
+  return [...(isOutside ? [{ text, isOutside }] : []), ...(quote ? [quote] : [])]
     .filter((it) => !it.isOutside || linkCount(it.text) <= MAX_OUTSIDE_LINKS)
     .map((it) => it.text);
 }
@@ -78,8 +100,8 @@ function valuesOf({ arguments: written }: ToolCall, requested: string | undefine
 function holdsLink(text: string, wanted: string): boolean {
   if (!text.includes(wanted)) return false;
   return text.split(BETWEEN_WORDS).some((word) => {
-    const opened = word.replace(/^[(['‘“«*_]+/, "");
-    const closings = [/$/, /[.,;:!?]{1,3}$/, /[)\]'’”»*_][.,;:!?]{0,3}$/];
+    const opened = word.replace(OPENING, "");
+    const closings = [/$/, PUNCTUATION, BRACKET];
     return closings.some((closing) => withoutScheme(opened.replace(closing, "")) === wanted);
   });
 }

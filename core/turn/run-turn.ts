@@ -102,7 +102,7 @@ async function performNextCall<Services>(
   const isExposed =
     request.isExposed === true || hasOutsideTools || seen.some((it) => outsideWords(it).length > 0);
   const mayLeak = (url: string): boolean =>
-    (hasOutsideTools || log.hasHeldOutside()) && mayTell(url, seen, entries);
+    (hasOutsideTools || log.hasHeldOutside()) && mayTell(url, seen, entries, hasOutsideTools);
   const id = `${log.id}.${stepNumber}.${index}`;
   const action = actions.find(({ name }) => name === call.name);
   await perform(action, () => inputOf(call), { ...request, id, isExposed, mayLeak }, slot);

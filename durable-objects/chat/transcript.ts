@@ -75,6 +75,7 @@ export class Transcript {
       quote: quote && quotesOutside ? { ...quote, isOutside: true } : quote,
       files: message.files,
       isOutside: isOutside || undefined,
+      isTask: message.job ? true : undefined,
       amends: amends || undefined,
     };
     const kind = message.wantsAnswer ? "said" : "aside";

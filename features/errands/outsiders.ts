@@ -113,5 +113,6 @@ async function contactNamed(linking: Linking, connection: string, typed: string)
   }
   if (others.length === 0) return only;
   const names = [only, ...others].slice(0, MAX_OFFERED).map(whom);
-  throw new Refusal("conflict", `Several contacts match. Ask which: ${names.join("; ")}`);
+  // Whoever is not in the address book chose their own name.
+  throw new Refusal("conflict", `Several contacts match. Ask which: ${names.join("; ")}`, true);
 }

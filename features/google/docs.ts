@@ -123,7 +123,8 @@ export const docsActions = [
         await edit(account, id, atEnd(words));
       } catch (error) {
         if (!isRefusal(error)) throw error;
-        throw new Refusal(error.code, `${linkTo(id)} was made, but is empty. ${error.message}`);
+        const problem = `${linkTo(id)} was made, but is empty. ${error.message}`;
+        throw new Refusal(error.code, problem, error.isOutside);
       }
       return { title, link: linkTo(id) };
     },

@@ -133,7 +133,8 @@ function refusalOf({ status, body }: Answer): Refusal {
     return new Refusal("conflict", "Someone changed it at the same moment. Look at it again.");
   }
   const cause = problem?.message.slice(0, 200).toWellFormed() || `status ${status}`;
-  return new Refusal(status === 400 ? "invalid" : "forbidden", `Google refused: ${cause}`);
+  // Google's message can quote a name that a stranger chose, such as a shared sheet's.
+  return new Refusal(status === 400 ? "invalid" : "forbidden", `Google refused: ${cause}`, true);
 }
 
 /** A proxy's or a front end's error is a page, not JSON. */

@@ -9,6 +9,7 @@ import { literal } from "../../core/reply/literal.ts";
 import { parseReminder, parseWhen } from "../../core/time/parse-when.ts";
 import { describeMoment, describeSchedule, nextRun } from "../../core/time/schedule.ts";
 import { HOUR, SECOND } from "../../core/time/wait.ts";
+import { linksOfTask } from "../../core/turn/links.ts";
 import { Zone } from "../workspaces/actions.ts";
 import type { JobView } from "./job.ts";
 import type { Asked, Jobs } from "./jobs.ts";
@@ -113,6 +114,8 @@ export const jobActions = [
     allowed: anyone,
     effect: () => "lasting",
     idempotent: true,
+    // Several together always count as composed.
+    urlOf: ({ text: words, task }) => (task && linksOfTask(words).join(" ")) || undefined,
     async run({ when, text: words, task }, call) {
       const { schedule } = await understood(parseWhen(when, call.at, call.actor.person.timezone));
       return call.workspace.jobs.create(askedIn(call), task ? "task" : "reminder", words, schedule);

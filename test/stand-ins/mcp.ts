@@ -14,7 +14,7 @@ export class McpServer {
   /** Each call that was carried out. */
   readonly calls: { name: string; arguments: unknown }[] = [];
   /** A text is the tool's result. */
-  answer: (input: any) => string | Response | Promise<string | Response> = () => "ok";
+  answer: (input: any, id: unknown) => string | Response | Promise<string | Response> = () => "ok";
   /** The `Authorization` that it takes. Undefined takes any. */
   authorization: string | undefined;
   /** Where it says that its sign-in service is. */
@@ -63,7 +63,7 @@ export class McpServer {
       });
     }
     this.calls.push({ name: params.name, arguments: params.arguments });
-    const text = await this.answer(params.arguments);
+    const text = await this.answer(params.arguments, id);
     return typeof text === "string" ? reply({ content: [{ type: "text", text }] }) : text;
   };
 }

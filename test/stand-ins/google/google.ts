@@ -22,8 +22,8 @@ interface Grant {
   isRevoked?: boolean;
 }
 
-/** A status to answer with, or "lost" to do the work and drop the connection. */
-export type Fault = number | "lost" | undefined;
+/** An answer or a status to give, or "lost" to do the work and drop the connection. */
+export type Fault = Response | number | "lost" | undefined;
 
 export class Google {
   /** Each request, as "POST /token". */
@@ -96,6 +96,7 @@ export class Google {
     const name = `${request.method} ${new URL(request.url).pathname}`;
     this.requests.push(name);
     const fault = this.fault(name);
+    if (fault instanceof Response) return fault;
     if (typeof fault === "number") return new ApiError(fault, "Try later", "backendError").response;
     const response = await this.#app.fetch(request);
     if (fault === "lost") throw new TypeError("Network connection lost");
