@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { CallRecord } from "../action/perform.ts";
 import type { Entry, Said } from "./entries.ts";
-import { mayTell } from "./links.ts";
+import { linksOfTask, mayTell } from "./links.ts";
 
 const LINK = "https://a.example/x?q=1";
 
@@ -89,6 +89,10 @@ test.each([`check ${LINK}.`, `the feed (${LINK}), daily`, "a.example/x?q=1"])(
     expect(asks(`${LINK}2`, task)).toBe(true);
   },
 );
+
+test("a task's mail addresses and times are no links", () => {
+  expect(linksOfTask("At 9.30, e.g. write to bob@a.example")).toEqual([]);
+});
 
 test("a URL that was requested may be again, but not one that only waits for approval", () => {
   expect(asks(LINK, called({ url: LINK }, { url: LINK }))).toBe(false);

@@ -27,7 +27,7 @@ export function mayTell(url: string, entries: Entry[], turn: Entry[], isSwayed =
 export function linksOfTask(text: string): string[] {
   return text
     .split(BETWEEN_WORDS)
-    .filter((word) => /:\/\/|[a-z\d]\.[a-z]{2}/i.test(word))
+    .filter((word) => /:\/\/|[a-z\d]\.[a-z]{2}/i.test(word) && !/^[^/]*@/.test(word))
     .map((word) => {
       const opened = word.replace(OPENING, "");
       return opened.replace(opened === word ? PUNCTUATION : BRACKET, "");
