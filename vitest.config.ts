@@ -27,6 +27,7 @@ const UNITS = ["channels/**/*.test.ts", "core/**/*.test.ts"];
 const SLOW = [
   "durable-objects/chat/crashes.workerd.test.ts",
   "features/jobs/resets.workerd.test.ts",
+  "test/dashboard/capabilities.test.ts",
   "test/demo.test.ts",
   "test/socket-host/process.test.ts",
   "test/whatsapp/crashes.test.ts",
