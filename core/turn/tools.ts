@@ -36,11 +36,15 @@ function groupsOf<Services>(actions: Action<Services>[]): ToolGroup[] {
 
 export function inputOf({ arguments: written }: ToolCall): unknown {
   try {
-    // Models write null for an argument that they mean to leave out.
-    return JSON.parse(written.trim() || "{}", (_, value: unknown) => value ?? undefined) ?? {};
+    return JSON.parse(written.trim() || "{}", withoutNull) ?? {};
   } catch {
     throw new Refusal("invalid", "The arguments are not valid JSON. Call the tool again.");
   }
+}
+
+/** Models write null for an argument that they mean to leave out. In a list it is a gap. */
+function withoutNull(this: unknown, _: string, value: unknown): unknown {
+  return Array.isArray(this) ? value : (value ?? undefined);
 }
 
 function describe<Services>(action: Action<Services>): Tool {

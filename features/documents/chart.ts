@@ -5,8 +5,6 @@ import type { FontFiles } from "./font-files.ts";
 import type { Made } from "./made.ts";
 
 const label = z.string().max(200);
-/** A null in a model's call arrives as undefined. */
-const point = z.number().nullable().default(null);
 
 export const chartInput = z
   .object({
@@ -14,7 +12,7 @@ export const chartInput = z
     title: label.describe("Name the unit here"),
     labels: z.array(label).min(1).max(MAKE_LIMITS.points),
     series: z
-      .array(z.object({ name: label.optional(), values: z.array(point) }))
+      .array(z.object({ name: label.optional(), values: z.array(z.number().nullable()) }))
       .min(1)
       .max(MAKE_LIMITS.series),
   })

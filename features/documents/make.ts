@@ -11,8 +11,7 @@ const MIMES = {
   csv: "text/csv",
 };
 
-/** A null in a model's call arrives as undefined. */
-const cell = z.union([z.string(), z.number(), z.null()]).default(null);
+const cell = z.union([z.string(), z.number(), z.null()]);
 
 export const documentInput = z
   .object({

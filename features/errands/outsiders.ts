@@ -70,9 +70,11 @@ export class Outsiders {
     const shown = whom({ name, number: linking.display(address) ?? typed });
     const written = addresses.find((it) => linking.display(it));
     const number = written && linking.display(written);
-    if (!number) throw new Refusal("not_found", `${shown} is not on ${title}.`);
+    const isNamed = Boolean(name);
+    if (!number) throw new Refusal("not_found", `${shown} is not on ${title}.`, isNamed);
     const objection = this.objection(connection, addresses);
-    if (objection) throw new Refusal("forbidden", `I cannot write to ${shown}: ${objection}.`);
+    if (objection)
+      throw new Refusal("forbidden", `I cannot write to ${shown}: ${objection}.`, isNamed);
     const all = [...new Set([written, ...addresses])];
     return { connection, addresses: all, number, name: name ?? open?.name ?? null };
   }

@@ -15,7 +15,8 @@ export const MEDIA_LIMITS = {
   imageBytesPerTurn: 8 * MB,
   /** Characters. A piece fits a tool's result. */
   piece: 15_000,
-  piecesPerTurn: 4,
+  /** Once a request holds this much of files' texts, no further one is added. */
+  charactersPerTurn: 50_000,
   audioSeconds: 30 * 60,
   /** The longest voice note in a group's chatter that is checked for the assistant's name. */
   overheardSeconds: 2 * 60,

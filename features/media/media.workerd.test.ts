@@ -40,6 +40,26 @@ describe("coming in", () => {
     expect(world.model.last.raw).toMatch(/receipt.*voice note.*book 3pm/);
   });
 
+  test.each([
+    { length: 100, shown: 12 },
+    { length: 20_000, shown: 4 },
+  ])(
+    "of 12 documents of $length characters, $shown are in the request",
+    async ({ length, shown }) => {
+      const world = await World.open();
+      const { owner } = world;
+      const receipts = Array.from({ length: 12 }, (_, index) => {
+        const bytes = new TextEncoder().encode(`Receipt ${index} `.padEnd(length, "x "));
+        return owner.attach("document", bytes, { name: `${index}.txt` });
+      });
+      await owner.send(...receipts, owner.write("total these"));
+      await world.advance(10 * SECOND);
+      const { raw } = world.model.last;
+      expect(raw.match(/Receipt \d/g)).toHaveLength(shown);
+      expect(raw.match(/read_file \d+ opens it/g) ?? []).toHaveLength(12 - shown);
+    },
+  );
+
   test.each(["owner", "ownerOnTelegram"] as const)(
     "an album with a slow photo is answered once, in order: %s",
     async (who) => {

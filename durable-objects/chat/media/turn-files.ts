@@ -69,20 +69,16 @@ export class TurnFiles {
     return pictures.length > 0;
   }
 
-  /** What the model is shown of these files. One that has been deleted is left out. */
+  /** What the model is shown of these files: the pictures, and the newest texts that fit. */
   async contentsOf(attached: Attached[]): Promise<Contents> {
-    const { files } = this.parts;
-    const texts = attached
-      .filter(({ shown }) => shown === "text")
-      .slice(-MEDIA_LIMITS.piecesPerTurn);
     const contents: Contents = new Map();
-    for (const { id, shown } of [...texts, ...attached.filter((it) => it.shown === "image")]) {
-      const mime = files.get(id)?.mime;
-      const content =
-        mime === undefined
-          ? undefined
-          : (this.#contents.get(id) ?? (await this.#load(id, shown, mime)));
+    let room = MEDIA_LIMITS.charactersPerTurn;
+    for (const { id, shown } of attached.toReversed()) {
+      const mime = this.parts.files.get(id)?.mime;
+      if (!shown || mime === undefined || (shown === "text" && room <= 0)) continue;
+      const content = this.#contents.get(id) ?? (await this.#load(id, shown, mime));
       if (content === undefined) continue;
+      if (shown === "text") room -= content.length;
       this.#contents.set(id, content);
       contents.set(id, content);
     }
