@@ -38,7 +38,9 @@ const problemOf = async (file: string | Uint8Array, name?: string) =>
 const REPORT = {
   title: "Report",
   markdown: [
-    "## Costs\nUp **4%** & rising <b>, see [this](https://example.com/a). שלום עולם 東京",
+    "## Costs\nUp **4%** & rising <b>, see [this](https://example.com/a).",
+    // PDF.js drops < and > from a run that holds right-to-left text, and runs depend on the fonts.
+    "שלום עולם 東京",
     "3. Three\n   - inner\n4. Four",
     "\\pagebreak",
     "| Shop | Sum |\n|---|---|\n| Café | 4.50 |",
