@@ -4,6 +4,7 @@
  */
 import { rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { gaugePdfs } from "../features/documents/readers/pdf-plugin.mjs";
 
 const FOLDER = "dist/worker";
 
@@ -22,5 +23,6 @@ await build({
   conditions: ["workerd", "worker", "browser"],
   external: ["node:*", "cloudflare:*"],
   loader: { ".sql": "text" },
+  plugins: [gaugePdfs],
   logLevel: "warning",
 });

@@ -6,8 +6,10 @@ export const READ_LIMITS = {
   /** The parts that hold text, once unpacked. Pictures are never unpacked. */
   unpackedBytes: 50 * MB,
   /** One page's drawing or one font, which PDF.js holds whole. */
-  pdfStreamBytes: 12 * MB,
-  /** Checked at each piece of text and each page, since a drawing can be used over and over. */
+  pdfStreamBytes: 16 * MB,
+  /** Pages, and uses of a drawing with text in it. Drawings can use each other. */
+  pdfDrawings: 20_000,
+  /** Checked whenever anything else is counted. */
   pdfMs: 20_000,
   /** Pages, slides or sheets. */
   pages: 500,

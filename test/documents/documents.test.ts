@@ -15,6 +15,7 @@ import {
   ACCOUNTS,
   BLANK,
   LETTER,
+  nestedDrawings,
   pdfFile,
   TALK,
   wordFile,
@@ -254,6 +255,10 @@ describe("limits", () => {
     ["unpacks to over", () => claiming(READ_LIMITS.unpackedBytes + 1)],
     ["unpacks to over", () => pdfFile(1, spaces())],
     ["unpacks to over", () => pdfFile(1, deflateSync(spaces()), "[/FlateDecode/FlateDecode]")],
+    ["unpacks to over", () => pdfFile(1, spaces(), "/Fl")],
+    ["unpacks to over", () => pdfFile(1, Buffer.from(`${spaces().toString("hex")}>`), "[/AHx/Fl]")],
+    ["unpacks to over 50 MB", () => pdfFile(30, deflateSync(Buffer.alloc(8 * 2 ** 20, " ")))],
+    ["over 20,000 drawings", nestedDrawings],
     ["damaged", () => claiming(100)],
     ["levels deep", () => wordFile("<w:p>".repeat(1000))],
   ])("a file is refused: %s", async ([cause, file]) => {

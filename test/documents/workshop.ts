@@ -6,6 +6,7 @@ import { build } from "esbuild";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import type { ChartInput } from "../../features/documents/chart.ts";
 import type { DocumentInput } from "../../features/documents/make.ts";
+import { gaugePdfs } from "../../features/documents/readers/pdf-plugin.mjs";
 
 /** Starts `worker.ts` in workerd, with the packages and the fonts of a real build. */
 export async function openWorkshop(options: { inspectorPort?: number } = {}) {
@@ -18,6 +19,7 @@ export async function openWorkshop(options: { inspectorPort?: number } = {}) {
     format: "esm",
     conditions: ["workerd", "worker", "browser"],
     external: ["node:*"],
+    plugins: [gaugePdfs],
     logLevel: "error",
   });
   const runtime = new Miniflare(

@@ -1,7 +1,6 @@
 import { getDocumentProxy } from "unpdf";
-import { READ_LIMITS } from "../limits.ts";
-import { refuseBomb } from "./pdf-bomb.ts";
-import { ENCRYPTED, meter, tooLarge, Unreadable } from "./unreadable.ts";
+import { Gauge } from "./pdf-gauge.ts";
+import { ENCRYPTED, meter, Unreadable } from "./unreadable.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 type Page = Awaited<ReturnType<Pdf["getPage"]>>;
@@ -13,7 +12,12 @@ interface Field {
 }
 
 export async function readPdf(bytes: Uint8Array): Promise<string> {
-  refuseBomb(bytes);
+  const gauge = (Gauge.current = new Gauge());
+  // A limit that was passed is the cause, whatever PDF.js made of it.
+  return readPages(bytes, gauge).finally(() => gauge.check());
+}
+
+async function readPages(bytes: Uint8Array, gauge: Gauge): Promise<string> {
   // PDF.js takes the buffer away from its owner, and its warnings would quote the file.
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch(
     (error: Error) => {
@@ -23,11 +27,7 @@ export async function readPdf(bytes: Uint8Array): Promise<string> {
   try {
     meter("pages")(pdf.numPages);
     const countCharacters = meter("characters");
-    const deadline = Date.now() + READ_LIMITS.pdfMs;
-    const count = (characters: number): void => {
-      countCharacters(characters);
-      if (Date.now() > deadline) throw tooLarge("pdfMs");
-    };
+    const count = (characters: number): void => gauge.check(() => countCharacters(characters));
     const pages: string[] = [];
     for (let number = 1; number <= pdf.numPages; number++) {
       pages.push(await readPage(await pdf.getPage(number), count));

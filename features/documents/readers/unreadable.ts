@@ -14,6 +14,7 @@ const EXCESS: Record<Limit, (limit: number) => string> = {
   bytes: (limit) => `is over ${megabytes(limit)}`,
   unpackedBytes: (limit) => `unpacks to over ${megabytes(limit)}`,
   pdfStreamBytes: (limit) => `has a page or font that unpacks to over ${megabytes(limit)}`,
+  pdfDrawings: (limit) => `has over ${counted(limit)} drawings`,
   pdfMs: (limit) => `takes over ${limit / 1000} seconds to read`,
   pages: (limit) => `has over ${counted(limit)} pages, slides or sheets`,
   cells: (limit) => `has over ${counted(limit)} cells`,
