@@ -65,9 +65,9 @@ export async function perform<Services>(
     const isOutside = action.isOutside?.(output);
     return finish({ state: "done", changes, result: resultOf(output), said, isOutside, url });
   } catch (error) {
-    // The attempt that was interrupted may have got further than this one.
-    if (isRefusal(error) && wasStarted) return finish(lostTrack(true));
     if (isRefusal(error)) {
+      // The attempt that was interrupted may have got further than this one.
+      if (wasStarted) return finish(lostTrack(true));
       const { message: result, isOutside } = error;
       return finish({ state: "refused", changes: false, result, isOutside });
     }

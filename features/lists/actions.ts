@@ -37,16 +37,14 @@ export const listActions = [
       return { lists: await workspace.lists.names(actor) };
     },
     async preview({ name = "", add = [], remove = [], clear }, { workspace, actor }) {
-      const emptied = clear ? (await workspace.lists.change(actor, name, {})).items : [];
-      const parts: [string, string[]][] = [
-        ["Empty", emptied],
-        ["Remove from", remove],
-        ["Add to", add],
+      const part = (verb: string, items: string[]): string =>
+        `${literal(`${verb} the list "${name}":`)}\n${bullets(items)}`;
+      const parts = [
+        clear && part("Empty", (await workspace.lists.change(actor, name, {})).items),
+        remove.length > 0 && part("Remove from", remove),
+        add.length > 0 && part("Add to", add),
       ];
-      return parts
-        .filter(([verb, items]) => items.length > 0 || (clear && verb === "Empty"))
-        .map(([verb, items]) => `${literal(`${verb} the list "${name}":`)}\n${bullets(items)}`)
-        .join("\n\n");
+      return parts.filter(Boolean).join("\n\n");
     },
     say(result) {
       if ("lists" in result) {

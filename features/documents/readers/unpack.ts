@@ -1,7 +1,10 @@
 import { type FileEntry, Uint8ArrayWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { Inflate } from "fflate";
 import { crc32 } from "node:zlib";
-import { inflate } from "./inflate.ts";
 import { DAMAGED, Unreadable } from "./unreadable.ts";
+
+/** Deflate packs about 1,000 to 1 at best, so one step never holds more than 4 MB. */
+const STEP = 4096;
 
 /** Gives a zip's file piece by piece, and never more of it than its entry declares. */
 export async function unpack(entry: FileEntry, take: (piece: Uint8Array) => void): Promise<void> {
@@ -17,4 +20,12 @@ export async function unpack(entry: FileEntry, take: (piece: Uint8Array) => void
   if (entry.compressionMethod === 0) check(packed);
   else inflate(packed, check);
   if (checksum !== entry.signature) throw new Unreadable(DAMAGED);
+}
+
+/** Unpacks piece by piece, so that `take` can stop a bomb by throwing. */
+function inflate(packed: Uint8Array, take: (piece: Uint8Array) => void): void {
+  const inflater = new Inflate(take);
+  for (let at = 0; at < packed.length; at += STEP) {
+    inflater.push(packed.subarray(at, at + STEP), at + STEP >= packed.length);
+  }
 }
